@@ -1,0 +1,22 @@
+name: pyscore
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - pip
+  - r-base=4.5
+  - r-bnlearn
+  - r-reticulate
+  - r-testthat
+  - r-tibble
+  - rpy2
+  - firefox
+  - geckodriver
+  - selenium
+  - jupyterlab
+  - numpy
+  - scipy
+  - pandas
+  - polars
+  - numba

@@ -1,0 +1,1 @@
+"""Score, learn and check Bayesian-network structures."""

@@ -1,0 +1,42 @@
+"""The errors and warnings that a user can cause, and help with wording them."""
+
+import difflib
+import sys
+import warnings
+from collections.abc import Iterable
+
+
+class PyscoreError(ValueError):
+    """Bad input. The message says what is wrong, where, and what to do."""
+
+
+class PyscoreWarning(UserWarning):
+    """The result is well defined, but rests on something that the user should know."""
+
+
+class SingularityWarning(PyscoreWarning):
+    """Some columns are constant, or exact linear functions of others."""
+
+
+def warn(message: str, category: type[PyscoreWarning] = PyscoreWarning) -> None:
+    """Issue a warning that points at the user's line rather than at ours."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] == "pyscore":
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, category, stacklevel=level)
+
+
+def listed(names: Iterable[object], most: int = 8) -> str:
+    """Quote names for a message, and cut a long list short."""
+    quoted = [repr(name) for name in names]
+    rest = f" and {len(quoted) - most:,} more" if len(quoted) > most else ""
+    return ", ".join(quoted[:most]) + rest
+
+
+def suggestion(name: object, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known name, or else lists them."""
+    by_folded = {candidate.casefold(): candidate for candidate in known}
+    nearest = difflib.get_close_matches(str(name).casefold(), by_folded, n=1)
+    if nearest:
+        return f"Did you mean {by_folded[nearest[0]]!r}?"
+    return f"Choose from {listed(by_folded.values(), most=12)}."

@@ -1,0 +1,63 @@
+"""Validated rows as plain arrays: what every layer after `table` works on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+Reading = Literal["continuous", "discrete", "mixed"]
+Missing = Literal["drop", "available", "em"]
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Columns as numpy arrays. It holds nothing of polars, which hangs in a forked child."""
+
+    names: tuple[str, ...]
+    levels: tuple[tuple[str, ...] | None, ...]
+    """Per column: the names of its levels, or None if it is continuous."""
+    codes: np.ndarray
+    """(discrete columns, rows), C order, uint8 or uint16. A gap's code is the column's level count."""
+    values: Sequence[np.ndarray] | np.ndarray
+    """One float64 array per continuous column, NaN for a gap. They may be views of the user's data."""
+    weights: np.ndarray | None = None
+    """Positive float64 per row."""
+    missing: Missing = "drop"
+    """How to treat gaps. "drop" means that none are left."""
+    positions: np.ndarray | None = None
+    """Where each row stood in the user's table, if any were dropped."""
+    dropped: int = 0
+    """How many of the user's rows are left out."""
+    notes: tuple[str, ...] = ()
+    """What results should say about the reading, such as rows dropped."""
+
+    @property
+    def length(self) -> int:
+        """The number of stored rows."""
+        return self.codes.shape[1]
+
+    @cached_property
+    def rows(self) -> float:
+        """The sample size N."""
+        return float(self.length if self.weights is None else self.weights.sum())
+
+    @cached_property
+    def slots(self) -> np.ndarray:
+        """Each column's position within `codes` or within `values`."""
+        discrete = np.array([levels is not None for levels in self.levels])
+        return np.where(discrete, discrete.cumsum(), (~discrete).cumsum()) - 1
+
+    def block(self, rows: slice | np.ndarray) -> np.ndarray:
+        """A fresh (continuous columns, rows) array."""
+        if isinstance(self.values, np.ndarray):
+            return np.array(self.values[:, rows], order="C")
+        if not self.values:
+            return np.empty((0, self.codes[:, rows].shape[1]))
+        return np.array([column[rows] for column in self.values])
+
+    def take(self, rows: np.ndarray, weights: np.ndarray | None = None) -> "Dataset":
+        """These rows under new weights, with the levels of the whole table."""
+        codes = self.codes.take(rows, axis=1)
+        return replace(self, codes=codes, values=self.block(rows), weights=weights, positions=None, dropped=0)
