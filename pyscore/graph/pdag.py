@@ -1,0 +1,235 @@
+"""Partially directed graphs: consistent extensions and compelled edges, in time linear for sparse graphs."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from pyscore._jit import inlined, kernel, routine
+from pyscore.graph.rules import Rules, allowed, bit_matrix, flip, has, make_rules, pinned
+
+
+class Pdag(NamedTuple):
+    """Each edge is two ends, `end` and `end ^ 1`, linked into the lists of the two nodes.
+
+    Every edge has a direction. Those that are not `fixed` count as undirected.
+    """
+
+    first: np.ndarray  # per node: the first end in its list, or -1
+    following: np.ndarray  # per end: the next in that list, or -1
+    far: np.ndarray  # per end: the node that it leads to
+    outward: np.ndarray  # per end: the edge points at `far`
+    fixed: np.ndarray  # per edge, `end >> 1`
+    adjacent: np.ndarray  # bit matrix
+    order: np.ndarray  # topological, after `orient`
+    stack: np.ndarray
+    mark: np.ndarray
+
+
+def empty_pdag(size: int, capacity: int) -> Pdag:
+    return Pdag(
+        np.full(size, -1, np.int64),
+        np.zeros(2 * capacity, np.int64),
+        np.zeros(2 * capacity, np.int64),
+        np.zeros(2 * capacity, bool),
+        np.zeros(capacity, bool),
+        bit_matrix(size),
+        *np.zeros((3, size), np.int64),
+    )
+
+
+def compelled(size: int, arcs: np.ndarray, rules: Rules | None = None) -> np.ndarray:
+    """Which arcs of a DAG point the same way in every equivalent DAG that obeys the rules."""
+    graph = empty_pdag(size, len(arcs))
+    _compelled(graph, _pairs(arcs), rules or make_rules(size))
+    return graph.fixed
+
+
+def extend(size: int, arcs: np.ndarray, undirected: np.ndarray) -> np.ndarray | None:
+    """Direct the undirected edges without a cycle or a new collider, if that can be done."""
+    pairs = np.concatenate([_pairs(arcs), _pairs(undirected)])
+    graph = empty_pdag(size, len(pairs))
+    if not _extend(graph, pairs, len(arcs)):
+        return None
+    return np.where(graph.outward[::2, None], pairs, pairs[:, ::-1])
+
+
+def _pairs(arcs: np.ndarray) -> np.ndarray:
+    return np.array(arcs, np.int64, order="C").reshape(-1, 2)
+
+
+@kernel
+def _extend(graph: Pdag, pairs: np.ndarray, directed: int) -> bool:
+    return load(graph, pairs, directed)
+
+
+@kernel
+def _compelled(graph: Pdag, arcs: np.ndarray, rules: Rules) -> None:
+    load(graph, arcs, len(arcs))
+    complete(graph, rules)
+
+
+@routine
+def load(graph: Pdag, pairs: np.ndarray, directed: int) -> bool:
+    """Fill an empty graph with edges, of which the first `directed` are fixed, and orient it."""
+    for edge in range(len(pairs)):
+        join(graph, edge, pairs[edge, 0], pairs[edge, 1])
+        graph.fixed[edge] = edge < directed
+    return orient(graph)
+
+
+@routine
+def join(graph: Pdag, edge: int, tail: int, head: int) -> None:
+    """Add tail -> head under an edge number that is not in use."""
+    for end, near, far in ((2 * edge, tail, head), (2 * edge + 1, head, tail)):
+        graph.far[end] = far
+        graph.following[end] = graph.first[near]
+        graph.first[near] = end
+        flip(graph.adjacent, near, far)
+    fix(graph, 2 * edge)
+
+
+@routine
+def part(graph: Pdag, edge: int) -> None:
+    for end in range(2 * edge, 2 * edge + 2):
+        near = graph.far[end ^ 1]
+        flip(graph.adjacent, near, graph.far[end])
+        before = graph.first[near]
+        if before == end:
+            graph.first[near] = graph.following[end]
+        else:
+            while graph.following[before] != end:
+                before = graph.following[before]
+            graph.following[before] = graph.following[end]
+
+
+@inlined
+def fix(graph: Pdag, end: int) -> None:
+    """Direct an edge towards the far node of this end."""
+    graph.outward[end] = True
+    graph.outward[end ^ 1] = False
+    graph.fixed[end >> 1] = True
+
+
+@inlined
+def from_parent(graph: Pdag, end: int) -> bool:
+    return graph.fixed[end >> 1] and not graph.outward[end]
+
+
+@routine
+def orient(graph: Pdag) -> bool:
+    """Turn the unfixed edges to make a consistent DAG, by peeling off sinks (Dor and Tarsi 1992)."""
+    idle, waiting, peeled = 0, 1, 2
+    left = top = len(graph.first)
+    for node in range(left):
+        graph.stack[node] = node
+        graph.mark[node] = waiting
+    while top:
+        top -= 1
+        node = graph.stack[top]
+        graph.mark[node] = idle
+        if not _can_be_sink(graph, node, peeled):
+            continue
+        graph.mark[node] = peeled
+        left -= 1
+        graph.order[left] = node
+        end = graph.first[node]
+        while end >= 0:
+            far = graph.far[end]
+            if graph.mark[far] != peeled:
+                graph.outward[end] = False
+                graph.outward[end ^ 1] = True
+            if graph.mark[far] == idle:
+                graph.mark[far] = waiting
+                graph.stack[top] = far
+                top += 1
+            end = graph.following[end]
+    return left == 0
+
+
+@inlined
+def _can_be_sink(graph: Pdag, node: int, peeled: int) -> bool:
+    end = graph.first[node]
+    while end >= 0:
+        far = graph.far[end]
+        if graph.mark[far] != peeled and not from_parent(graph, end):
+            if graph.fixed[end >> 1]:
+                return False
+            rival = graph.first[node]
+            while rival >= 0:
+                other = graph.far[rival]
+                if other != far and graph.mark[other] != peeled and not has(graph.adjacent, other, far):
+                    return False
+                rival = graph.following[rival]
+        end = graph.following[end]
+    return True
+
+
+@routine
+def complete(graph: Pdag, rules: Rules) -> None:
+    """After `orient`, fix just the edges that colliders, the rules and their consequences compel."""
+    for head in graph.order:
+        end = graph.first[head]
+        while end >= 0:
+            if not graph.outward[end]:
+                tail = graph.far[end]
+                known = pinned(rules, tail, head) or not allowed(rules, head, tail)
+                graph.fixed[end >> 1] = known or _collides(graph, tail, head)
+            end = graph.following[end]
+    changed = True
+    while changed:
+        changed = False
+        for head in graph.order:
+            end = graph.first[head]
+            while end >= 0:
+                if not (graph.outward[end] or graph.fixed[end >> 1]) and _meek(graph, graph.far[end], head):
+                    graph.fixed[end >> 1] = changed = True
+                end = graph.following[end]
+
+
+@inlined
+def _collides(graph: Pdag, tail: int, head: int) -> bool:
+    end = graph.first[head]
+    while end >= 0:
+        if (
+            not graph.outward[end]
+            and graph.far[end] != tail
+            and not has(graph.adjacent, graph.far[end], tail)
+        ):
+            return True
+        end = graph.following[end]
+    return False
+
+
+@routine
+def _meek(graph: Pdag, tail: int, head: int) -> bool:
+    """Whether one of Meek's (1995) four rules directs tail - head as tail -> head."""
+    end = graph.first[tail]
+    while end >= 0:
+        if from_parent(graph, end) and not has(graph.adjacent, graph.far[end], head):
+            return True
+        graph.mark[graph.far[end]] = end
+        end = graph.following[end]
+    middles = 0
+    end = graph.first[head]
+    while end >= 0:
+        middle = graph.far[end]
+        if from_parent(graph, end) and has(graph.adjacent, middle, tail):
+            side = graph.mark[middle]
+            if from_parent(graph, side ^ 1):
+                return True
+            if not graph.fixed[side >> 1]:
+                for earlier in graph.stack[:middles]:
+                    if not has(graph.adjacent, earlier, middle):
+                        return True
+                graph.stack[middles] = middle
+                middles += 1
+            behind = graph.first[middle]
+            while behind >= 0:
+                source = graph.far[behind]
+                if from_parent(graph, behind) and has(graph.adjacent, source, tail) > has(
+                    graph.adjacent, source, head
+                ):
+                    return True
+                behind = graph.following[behind]
+        end = graph.following[end]
+    return False
