@@ -1,0 +1,260 @@
+"""An immutable graph of named nodes: a DAG, or a partly directed graph such as a CPDAG."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from pyscore.errors import PyscoreError, listed, suggestion
+from pyscore.graph.edges import Edge, as_edges, as_names, ends_of, spelled, topological
+from pyscore.graph.knowledge import Knowledge
+from pyscore.graph.knowledge_file import KnowledgeLike, as_knowledge
+
+if TYPE_CHECKING:
+    import networkx
+
+MOST_IN_REPR = 12
+MOST_NODES_DISPLAYED = 300
+MOST_EDGES_DISPLAYED = 1000
+
+
+@dataclass(frozen=True, init=False, eq=False, repr=False)
+class Graph:
+    """Directed edges without a cycle, and perhaps undirected ones. Equality ignores order.
+
+    `nodes` is needed only for nodes without an edge, or to fix their order.
+
+    >>> Graph([("a", "b"), ("b", "c")]).cpdag()
+    Graph([], undirected=[('a', 'b'), ('b', 'c')])
+    """
+
+    nodes: tuple[str, ...]
+    edges: tuple[Edge, ...]
+    undirected: tuple[Edge, ...]
+
+    def __init__(
+        self,
+        edges: Iterable[Sequence[str]] = (),
+        nodes: Iterable[str] | None = None,
+        undirected: Iterable[Sequence[str]] = (),
+    ) -> None:
+        arcs = as_edges(edges, "edges")
+        links: dict[frozenset[str], Edge] = {}
+        for link in as_edges(undirected, "undirected"):
+            links.setdefault(frozenset(link), link)
+        used = ends_of([*arcs, *links.values()])
+        names = used if nodes is None else as_names(nodes, "nodes")
+        _check_nodes(names, used)
+        topological(names, arcs)
+        if loops := [link for ends, link in links.items() if len(ends) == 1]:
+            raise PyscoreError(f"An edge cannot join a node to itself. Remove {spelled(loops, '--')}.")
+        if twice := [arc for arc in arcs if frozenset(arc) in links]:
+            raise PyscoreError(f"Both directed and undirected: {spelled(twice)}. Keep one of the two.")
+        vars(self).update(nodes=names, edges=arcs, undirected=tuple(links.values()))
+
+    @classmethod
+    def _trusted(cls, nodes: Iterable[str], edges: Iterable[Edge], undirected: Iterable[Edge]) -> Graph:
+        graph = object.__new__(cls)
+        vars(graph).update(nodes=tuple(nodes), edges=tuple(edges), undirected=tuple(undirected))
+        return graph
+
+    @classmethod
+    def from_indices(
+        cls, names: Sequence[str], arcs: np.ndarray, directed: np.ndarray | None = None
+    ) -> Graph:
+        """From (tail, head) rows of positions in `names`, and a mask of those directed. Checks nothing."""
+
+        def named(rows: np.ndarray) -> list[Edge]:
+            return [(names[tail], names[head]) for tail, head in rows.tolist()]
+
+        if directed is None:
+            return cls._trusted(names, named(arcs), ())
+        return cls._trusted(names, named(arcs[directed]), named(arcs[~directed]))
+
+    def indices(self, names: Sequence[str]) -> np.ndarray:
+        """The directed edges as (tail, head) rows of positions in `names`."""
+        return _positions(self.edges, names)
+
+    @property
+    def is_dag(self) -> bool:
+        return not self.undirected
+
+    def parents(self, node: str) -> tuple[str, ...]:
+        """The tails of the directed edges into `node`."""
+        return tuple(self._family(node)[0])
+
+    def children(self, node: str) -> tuple[str, ...]:
+        """The heads of the directed edges out of `node`."""
+        return tuple(self._family(node)[1])
+
+    def order(self) -> tuple[str, ...]:
+        """The nodes, each after its parents."""
+        return topological(self.nodes, self.edges)
+
+    def dag(self) -> Graph:
+        """This graph with its undirected edges directed, adding no cycle and no v-structure."""
+        if self.is_dag:
+            return self
+        from pyscore.graph.pdag import extend
+
+        # Sorted, so that equal graphs give the same DAG.
+        names = sorted(self.nodes)
+        links = sorted((min(link), max(link)) for link in self.undirected)
+        arcs = extend(len(names), _positions(sorted(self.edges), names), _positions(links, names))
+        if arcs is None:
+            raise PyscoreError(
+                f"No DAG fits this graph: every way to direct {spelled(self.undirected, '--')} makes a "
+                "cycle or a new v-structure. Direct or remove some of these edges."
+            )
+        return self._trusted(self.nodes, self.from_indices(names, arcs).edges, ())
+
+    def cpdag(self, knowledge: KnowledgeLike = None) -> Graph:
+        """The equivalence class. An edge is directed if its DAGs that obey `knowledge` all agree."""
+        from pyscore.graph.pdag import compelled
+
+        if knowledge is None:
+            dag, rules = self.dag(), None
+        else:
+            known = as_knowledge(knowledge).among(self.nodes)
+            dag, rules = self._dag_obeying(known), known.rules(self.nodes)
+        arcs = dag.indices(self.nodes)
+        return self.from_indices(self.nodes, arcs, compelled(len(self.nodes), arcs, rules))
+
+    def _dag_obeying(self, knowledge: Knowledge) -> Graph:
+        dag = self
+        if self.undirected:
+            settled, free = list(self.edges), []
+            for a, b in self.undirected:
+                if knowledge.allows(a, b) and knowledge.allows(b, a):
+                    free.append((a, b))
+                else:
+                    settled.append((a, b) if knowledge.allows(a, b) else (b, a))
+            dag = Graph(settled, self.nodes, free).dag()
+            if dag.cpdag() != self.cpdag():
+                raise PyscoreError(
+                    f"The knowledge directs {spelled(settled[len(self.edges) :])}, which makes a v-structure "
+                    "that the graph lacks. Change the graph or the knowledge."
+                )
+        if broken := [edge for edge in dag.edges if not knowledge.allows(*edge)]:
+            raise PyscoreError(
+                f"The knowledge rules out {spelled(broken)}. Change the graph or the knowledge."
+            )
+        return dag
+
+    def to_networkx(self) -> networkx.DiGraph:
+        """A `DiGraph`, in which an undirected edge runs both ways."""
+        import networkx
+
+        graph = networkx.DiGraph()
+        graph.add_nodes_from(self.nodes)
+        graph.add_edges_from([*self.edges, *self.undirected, *((b, a) for a, b in self.undirected)])
+        return graph
+
+    @classmethod
+    def from_networkx(cls, graph: networkx.Graph) -> Graph:
+        """An edge that runs both ways is undirected, as are all edges of an undirected graph."""
+        if not graph.is_directed():
+            return cls(nodes=graph.nodes, undirected=graph.edges())
+        return cls.from_arcs(graph.edges(), graph.nodes)
+
+    @classmethod
+    def from_arcs(cls, arcs: Iterable[Sequence[str]], nodes: Iterable[str] | None = None) -> Graph:
+        """From pairs among which an undirected edge is listed both ways, as bnlearn lists it."""
+        pairs = as_edges(arcs, "arcs")
+        mutual = {(head, tail) for tail, head in pairs if tail != head}.intersection(pairs)
+        return cls(
+            [pair for pair in pairs if pair not in mutual],
+            ends_of(pairs) if nodes is None else nodes,
+            [pair for pair in pairs if pair in mutual],
+        )
+
+    def to_svg(self, widths: Mapping[Edge, float] | None = None, *, title: str | None = None) -> str:
+        """A drawing in layers. The larger an edge's value in `widths`, the wider its line."""
+        from pyscore.graph.svg import draw
+
+        return draw(self.nodes, self.edges, self.undirected, widths, title or self._summary())
+
+    def _repr_svg_(self) -> str | None:
+        """None, for a graph too large to read, has a notebook show the repr instead."""
+        too_many_edges = len(self.edges) + len(self.undirected) > MOST_EDGES_DISPLAYED
+        return None if too_many_edges or len(self.nodes) > MOST_NODES_DISPLAYED else self.to_svg()
+
+    @cached_property
+    def _families(self) -> dict[str, tuple[list[str], list[str]]]:
+        families: dict[str, tuple[list[str], list[str]]] = {node: ([], []) for node in self.nodes}
+        for tail, head in self.edges:
+            families[head][0].append(tail)
+            families[tail][1].append(head)
+        return families
+
+    def _family(self, node: str) -> tuple[list[str], list[str]]:
+        if node not in self._families:
+            raise PyscoreError(f"The graph has no node {node!r}. {suggestion(node, self.nodes)}")
+        return self._families[node]
+
+    @cached_property
+    def _key(self) -> tuple[frozenset[Any], ...]:
+        return frozenset(self.nodes), frozenset(self.edges), frozenset(map(frozenset, self.undirected))
+
+    def __eq__(self, other: object) -> bool:
+        return self._key == other._key if isinstance(other, Graph) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self._key)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"nodes": self.nodes, "edges": self.edges, "undirected": self.undirected}
+
+    def _isolated(self) -> list[str]:
+        joined = set(ends_of(self.edges + self.undirected))
+        return [node for node in self.nodes if node not in joined]
+
+    def _summary(self) -> str:
+        nodes, edges = len(self.nodes), len(self.edges) + len(self.undirected)
+        counts = f"{nodes:,} node{'s' * (nodes != 1)} and {edges:,} edge{'s' * (edges != 1)}"
+        return (
+            f"DAG with {counts}"
+            if self.is_dag
+            else f"Graph with {counts}, {len(self.undirected):,} undirected"
+        )
+
+    def __repr__(self) -> str:
+        if max(len(self.nodes), len(self.edges) + len(self.undirected)) > MOST_IN_REPR:
+            return f"<{self._summary()}>"
+        nodes = f", nodes={list(self.nodes)}" if self._isolated() else ""
+        undirected = f", undirected={list(self.undirected)}" if self.undirected else ""
+        return f"Graph({list(self.edges)}{nodes}{undirected})"
+
+    def __str__(self) -> str:
+        rank = {node: position for position, node in enumerate(self.nodes)}
+        rows = [(a, "->", b) for a, b in self.edges] + [(a, "--", b) for a, b in self.undirected]
+        rows.sort(key=lambda row: (rank[row[0]], rank[row[2]]))
+        width = max((len(row[0]) for row in rows), default=0)
+        lines = [self._summary(), *(f"  {a:<{width}} {arrow} {b}" for a, arrow, b in rows)]
+        if isolated := self._isolated():
+            lines.append(f"  No edges: {', '.join(isolated)}")
+        return "\n".join(lines)
+
+
+def _check_nodes(names: Sequence[str], used: Iterable[str]) -> None:
+    counts = Counter(names)
+    if repeated := [name for name, count in counts.items() if count > 1]:
+        raise PyscoreError(f"The nodes list {listed(repeated)} more than once. Give each its own name.")
+    for name in used:
+        if name not in counts:
+            hint = suggestion(name, names) if names else "Add it to them."
+            raise PyscoreError(f"An edge names {name!r}, which is not among the nodes. {hint}")
+
+
+def _positions(edges: Iterable[Edge], names: Sequence[str]) -> np.ndarray:
+    position = {name: index for index, name in enumerate(names)}
+    try:
+        return np.array([position[name] for edge in edges for name in edge], np.int64).reshape(-1, 2)
+    except KeyError as error:
+        name = error.args[0]
+        raise PyscoreError(f"The graph's node {name!r} is not a column. {suggestion(name, names)}") from None
