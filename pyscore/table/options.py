@@ -1,0 +1,82 @@
+"""The user's choices about reading a table, checked once."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple, get_args
+
+import numpy as np
+
+from pyscore.errors import PyscoreError, listed, suggestion
+from pyscore.table.columns import label_of
+from pyscore.table.dataset import Missing, Reading
+from pyscore.table.meaning import Judge
+
+_MISSING = get_args(Missing)
+
+
+class Options(NamedTuple):
+    """What `Table` was told, in a regular form."""
+
+    discrete: frozenset[str] = frozenset()
+    continuous: frozenset[str] = frozenset()
+    missing: Missing = "drop"
+    weights: Any = None
+    columns: frozenset[str] | None = None
+    exclude: frozenset[str] = frozenset()
+    missing_values: frozenset[str] = frozenset()
+
+    def updated(self, known: Iterable[str], given: Mapping[str, Any]) -> "Options":
+        """These options under those given, for a table with the `known` columns."""
+        changes, names = dict(given), dict.fromkeys(known)
+        for option in given.keys() & {"discrete", "continuous", "columns", "exclude", "missing_values"}:
+            changes[option] = frozenset(map(label_of, _several(option, given[option])))
+            if option != "missing_values":
+                refuse_unknown(sorted(changes[option]), names, f", which {option}= names")
+        if isinstance(given.get("weights"), str):
+            refuse_unknown([given["weights"]], names, ", which weights= names")
+        for option, other in (("discrete", "continuous"), ("continuous", "discrete")):
+            changes.setdefault(other, getattr(self, other) - changes.get(option, frozenset()))
+        options = self._replace(**changes)
+        if not isinstance(options.missing, str) or options.missing not in _MISSING:
+            raise PyscoreError(
+                f"missing={options.missing!r} is unknown. {suggestion(options.missing, _MISSING)}"
+            )
+        if both := options.discrete & options.continuous:
+            raise PyscoreError(f"Both discrete= and continuous= name {listed(sorted(both))}. Choose one.")
+        return options
+
+    def uses(self, name: str) -> bool:
+        """Whether a column is a variable."""
+        chosen = self.columns is None or name in self.columns
+        return chosen and name not in self.exclude and name != self.weight_column
+
+    @property
+    def weight_column(self) -> str | None:
+        """The column that holds the weights, if one does."""
+        return self.weights if isinstance(self.weights, str) else None
+
+    def judge(
+        self, name: str, reading: Reading, reader: str, rows: float, first_row: int | None = 1
+    ) -> Judge:
+        """The judge of one column, with any kind that the user declared for it."""
+        if name not in self.discrete and name not in self.continuous:
+            return Judge(name, reading, reader, rows, False, self.missing_values, first_row)
+        kind: Reading = "discrete" if name in self.discrete else "continuous"
+        if reading not in ("mixed", kind):
+            raise PyscoreError(
+                f"Column {name!r} is declared {kind}, and {reader} needs {reading} columns. "
+                f"Take it out of {kind}=, or choose a score for mixed data."
+            )
+        return Judge(name, kind, f"{kind}=", rows, True, self.missing_values, first_row)
+
+
+def refuse_unknown(wanted: Iterable[str], known: Mapping[str, Any], context: str = "") -> None:
+    """Name the first wanted column that the table lacks."""
+    for name in wanted:
+        if name not in known:
+            raise PyscoreError(f"The table has no column {name!r}{context}. {suggestion(name, known)}")
+
+
+def _several(option: str, value: Any) -> Iterable[Any]:
+    if isinstance(value, Mapping | bool):
+        raise PyscoreError(f"{option}= takes a list, not {value!r}.")
+    return [value] if isinstance(value, str) or not np.iterable(value) else value

@@ -1,0 +1,109 @@
+"""Which rows count and for how much: gaps, weights, and the packing of variables into a `Dataset`."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from pyscore.errors import PyscoreError, warn
+from pyscore.table.coding import Variable, code_type, without_unused_levels
+from pyscore.table.columns import Column
+from pyscore.table.dataset import Dataset, Missing
+from pyscore.table.meaning import Judge
+
+MAX_ROWS = 2**31 - 1
+
+
+def read_weights(column: Column, name: str, first_row: int = 1) -> np.ndarray:
+    """One finite number of at least 0 a row."""
+    weights = Judge(name, "continuous", "weights=", 0, first_row=first_row).read(column).cells
+    wrong = ~(weights >= 0)
+    if wrong.any():
+        row = int(wrong.argmax())
+        found = "missing" if np.isnan(weights[row]) else f"{weights[row]:g}"
+        raise PyscoreError(f"The weight in row {first_row + row:,} is {found}. Give a number of at least 0.")
+    return weights
+
+
+def assemble(
+    names: Sequence[str], variables: list[Variable], weights: np.ndarray | None, missing: Missing
+) -> Dataset:
+    """Pack the rows that count. `dropped` counts those lost to gaps; a row of no weight was never there."""
+    length, dropped, positions = len(variables[0].cells), 0, None
+    masks = [variable.gaps for variable in variables if variable.gaps is not None]
+    gaps = np.logical_or.reduce(masks) if masks else None
+    keep = None if weights is None or weights.all() else weights > 0
+    if gaps is not None and keep is not None:
+        gaps &= keep
+    if gaps is None or not gaps.any():
+        missing = "drop"
+    elif missing == "drop":
+        dropped, keep = int(gaps.sum()), ~gaps if keep is None else keep & ~gaps
+    if keep is not None:
+        positions = np.flatnonzero(keep)
+        variables = [without_unused_levels(v._replace(cells=v.cells.take(positions))) for v in variables]
+        length, weights = len(positions), None if weights is None else weights.take(positions)
+    discrete = [variable for variable in variables if variable.levels is not None]
+    codes = np.empty(
+        (len(discrete), length), code_type(max((len(v.levels or ()) for v in discrete), default=0))
+    )
+    for slot, variable in enumerate(discrete):
+        codes[slot] = variable.cells
+    levels = tuple([variable.levels for variable in variables])
+    values = [variable.cells for variable in variables if variable.levels is None]
+    weights = None if weights is None else np.array(weights)
+    return Dataset(tuple(names), levels, codes, values, weights, missing, positions, dropped)
+
+
+def gap_counts(names: Sequence[str], variables: Sequence[Variable]) -> dict[str, int]:
+    """The number of gaps in each column that has any."""
+    return {name: int(v.gaps.sum()) for name, v in zip(names, variables, strict=True) if v.gaps is not None}
+
+
+def refuse_length(length: int) -> None:
+    """Refuse to store more rows than 32-bit counts can hold."""
+    if length > MAX_ROWS:
+        raise PyscoreError(
+            f"The table has {length:,} rows, and at most {MAX_ROWS:,} can be held in memory. "
+            "Merge repeated rows and give their counts as weights=."
+        )
+
+
+def report_dropped(kept: int, dropped: int, gaps: Mapping[str, int]) -> tuple[str, ...]:
+    """Warn of the rows lost to gaps and return the note, or refuse if most are lost."""
+    if not kept and not dropped:
+        raise PyscoreError("Every row has a weight of 0. Give some rows a positive weight.")
+    if not dropped:
+        return ()
+    worst = ", ".join(f"{name!r} ({count:,})" for name, count in Counter(gaps).most_common(5))
+    counted = f"{dropped:,} of {kept + dropped:,} rows"
+    if dropped > kept:
+        raise PyscoreError(
+            f"{counted} have missing values, so missing='drop' would lose most of the table. "
+            f"Most gaps are in {worst}. Leave such columns out with exclude=, or keep every row with "
+            "missing='em' (estimates the covariance) or missing='available' (uses each family's complete rows)."
+        )
+    note = f"Dropped {counted} for missing values" + (f" in {worst}" if worst else "")
+    note += f" and {len(gaps) - 5:,} more columns." if len(gaps) > 5 else "."
+    warn(note)
+    return (note,)
+
+
+def fractional(weights: np.ndarray) -> bool:
+    """Whether weights are shares rather than counts."""
+    return bool((weights != np.floor(weights)).any())
+
+
+def rescaling_note(rows: int) -> str:
+    """What results say about fractional weights."""
+    return f"The weights are fractional, so they are rescaled to sum to the {rows:,} rows."
+
+
+def finish(dataset: Dataset, gaps: Mapping[str, int], notes: Sequence[str]) -> Dataset:
+    """Account for the dropped rows and the weights of a whole table."""
+    notes, weights = (*notes, *report_dropped(dataset.length, dataset.dropped, gaps)), dataset.weights
+    if weights is not None and fractional(weights):
+        weights = weights / weights.mean()
+        notes = (*notes, rescaling_note(dataset.length))
+    return replace(dataset, weights=weights, notes=tuple(notes)) if notes else dataset

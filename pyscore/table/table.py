@@ -1,0 +1,226 @@
+"""The one door through which data enters."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, get_args
+
+import numpy as np
+
+from pyscore.errors import PyscoreError, listed, suggestion, warn
+from pyscore.table import description
+from pyscore.table import stream as streams
+from pyscore.table.coding import Variable
+from pyscore.table.columns import reduce
+from pyscore.table.covariance import Covariance
+from pyscore.table.dataset import Dataset, Missing, Reading
+from pyscore.table.meaning import all_measurements
+from pyscore.table.options import Options, refuse_unknown
+from pyscore.table.rows import assemble, finish, gap_counts, read_weights, refuse_length
+from pyscore.table.sources import Frame, Scan, Source, open_source
+from pyscore.table.stream import Stream
+
+if TYPE_CHECKING:
+    import polars as pl
+
+MAX_VARIABLES = 100_000
+_READINGS = get_args(Reading)
+_DEFAULTS = Options()
+Names = Sequence[str] | str | None
+
+
+class Table:
+    """Data, and how to read it.
+
+    `data` is a path, a polars or pandas frame, a 2-D array, a dict of columns, a `Covariance`, or a
+    `Table`, whose options hold unless they are given again.
+
+    discrete, continuous: columns whose kind is declared rather than inferred.
+    missing: "drop" (the default) uses complete rows; "available" and "em" keep every row.
+    weights: a column's name, or one number a row. Whole weights count as repeated rows.
+    columns, exclude: the columns to use, and those to leave out.
+    missing_values: further marks for a gap, such as -99.
+    """
+
+    def __init__(
+        self,
+        data: Any,
+        discrete: Names = None,
+        continuous: Names = None,
+        missing: Missing | None = None,
+        weights: Any = None,
+        columns: Names = None,
+        exclude: Names = None,
+        missing_values: Any = None,
+    ) -> None:
+        inherits = isinstance(data, Table)
+        self._source: Source = data._source if inherits else open_source(data)
+        self._options: Options = data._options if inherits else _DEFAULTS
+        self._prepared: dict[tuple[Any, ...], Dataset | Stream | Covariance] = {}
+        values = (discrete, continuous, missing, weights, columns, exclude, missing_values)
+        given = {
+            name: value for name, value in zip(Options._fields, values, strict=True) if value is not None
+        }
+        if weights is not None and not isinstance(weights, str):
+            if not np.iterable(weights):
+                raise PyscoreError(f"weights= takes a column's name or one number a row, not {weights!r}.")
+            given["weights"] = read_weights(reduce(weights), "weights")
+        if given:
+            self._options = self._options.updated(self._source.names, given)
+        self._check_options()
+        names = self._source.names
+        self.names = tuple(names if self._options is _DEFAULTS else filter(self._options.uses, names))
+        """The variables, in the table's order."""
+
+    def prepare(
+        self,
+        reading: Reading = "mixed",
+        columns: Sequence[str] | None = None,
+        reader: str = "this score",
+        stream: bool = False,
+    ) -> Dataset | Stream | Covariance:
+        """Some columns, read as the score named `reader` demands. With `stream`, large scans stay on disk."""
+        if reading not in _READINGS:
+            raise PyscoreError(f"reading={reading!r} is unknown. {suggestion(reading, _READINGS)}")
+        names = self._select(columns)
+        key = (reading, names, stream and isinstance(self._source, Scan))
+        if key not in self._prepared:
+            self._prepared[key] = self._prepare(reading, names, reader, stream)
+        return self._prepared[key]
+
+    def prepare_like(self, names: Sequence[str], levels: Sequence[Sequence[str] | None]) -> Dataset:
+        """New rows for a fitted model: its columns in its order, with new levels after the known ones."""
+        self._select(names)
+        frame = self._load(names)
+        by_name = dict(zip(frame.names, frame.columns, strict=True))
+        variables = []
+        for name, known in zip(names, levels, strict=True):
+            judge = self._options.judge(name, "continuous" if known is None else "discrete", "the model", 0)
+            variables.append(judge.read_as(reduce(by_name[name]), known))
+        return self._pack(names, variables, self._weights(frame))
+
+    def describe(self) -> "pl.DataFrame":
+        """How each column is read when no score is named: its kind, levels and gaps, or why it is refused."""
+        import polars as pl
+
+        schema = dict(zip(description.Line._fields, (str, str, int, int, str, str), strict=True))
+        return pl.DataFrame(
+            list(map(tuple, description.describe(self._source, self._options))), schema, orient="row"
+        )
+
+    def __repr__(self) -> str:
+        return description.as_text(self._source, self._options, self.names)
+
+    def _repr_html_(self) -> str:
+        return description.as_html(self._source, self._options, self.names)
+
+    def _check_options(self) -> None:
+        options, source = self._options, self._source
+        if isinstance(source, Covariance):
+            if options.weights is not None or options.missing != "drop" or options.missing_values:
+                raise PyscoreError(
+                    "A covariance has no rows for weights=, missing= or missing_values= to act on."
+                )
+            if options.discrete:
+                raise PyscoreError(
+                    "A covariance has no discrete columns. Leave discrete= out, or give the rows."
+                )
+        elif isinstance(options.weights, np.ndarray):
+            rows = streams.length(source)
+            if len(options.weights) != rows:
+                raise PyscoreError(
+                    f"There are {len(options.weights):,} weights for {rows:,} rows. Give one a row."
+                )
+
+    def _select(self, columns: Sequence[str] | None) -> tuple[str, ...]:
+        names = self.names
+        if columns is not None:
+            known = dict.fromkeys(names)
+            for name in columns:
+                if name not in known and name in self._source.names:
+                    raise PyscoreError(
+                        f"Column {name!r} is needed, but columns=, exclude= or weights= takes it out."
+                    )
+            refuse_unknown(columns, known)
+            names = tuple(filter(set(columns).__contains__, names))
+        if not names:
+            raise PyscoreError("The table is empty: it has no columns to score.")
+        if len(names) > MAX_VARIABLES:
+            raise PyscoreError(
+                f"The table has {len(names):,} columns, and the limit is {MAX_VARIABLES:,}. "
+                "Choose some with columns=, or transpose it if the variables are in its rows."
+            )
+        if len(set(names)) < len(names):
+            repeated = [name for name, count in Counter(names).items() if count > 1]
+            raise PyscoreError(f"More than one column is named {listed(repeated)}. Give each its own name.")
+        return names
+
+    def _prepare(
+        self, reading: Reading, names: tuple[str, ...], reader: str, stream: bool
+    ) -> Dataset | Stream | Covariance:
+        source, options = self._source, self._options
+        if isinstance(source, Covariance):
+            if reading == "discrete":
+                raise PyscoreError(
+                    f"A covariance holds no counts, and {reader} needs them. Give the rows, or use SemBic."
+                )
+            wanted = set(names)
+            return source.select([at for at, name in enumerate(source.names) if name in wanted])
+        if (
+            isinstance(source, Scan)
+            and sum(sizes := streams.lengths(source)) * len(names) > streams.CHUNK_CELLS
+        ):
+            opened = streams.open_stream(source, sizes, names, options, reading, reader)
+            return opened if stream else opened.collect()
+        frame = self._load(names)
+        columns, weights = frame.columns, self._weights(frame)
+        if type(columns) is np.ndarray and columns.dtype == np.float64 and options is _DEFAULTS:
+            # Column by column, a matrix in row order would be read many times over.
+            if all_measurements(columns, reading):
+                return Dataset(names, (None,) * len(names), np.empty((0, frame.length), np.uint8), columns)
+        rows = frame.length if weights is None else max(frame.length, weights.sum())
+        variables = [
+            options.judge(name, reading, reader, rows).read_whole(reduce(column))
+            for name, column in zip(frame.names, columns, strict=True)
+            if name != options.weight_column
+        ]
+        return self._pack(names, variables, weights)
+
+    def _load(self, names: Sequence[str]) -> Frame:
+        """These columns and that of the weights, in memory."""
+        source, column = self._source, self._options.weight_column
+        if isinstance(source, Covariance):
+            raise PyscoreError("This needs the rows themselves, and a covariance has none. Give the table.")
+        wanted = dict.fromkeys(names if column is None else [*names, column])
+        if isinstance(source, Scan):
+            source = streams.load(source, list(wanted))
+        elif len(wanted) < len(source.names):
+            kept = [at for at, name in enumerate(source.names) if name in wanted]
+            source = Frame(
+                [source.names[at] for at in kept], [source.columns[at] for at in kept], source.length
+            )
+        if not source.length:
+            raise PyscoreError("The table is empty: it has column names but no rows.")
+        refuse_length(source.length)
+        return source
+
+    def _weights(self, frame: Frame) -> np.ndarray | None:
+        name = self._options.weight_column
+        if name is None:
+            return self._options.weights
+        if frame.names.count(name) > 1:
+            raise PyscoreError(f"More than one column is named {name!r}. Give each its own name.")
+        return read_weights(reduce(frame.columns[frame.names.index(name)]), name)
+
+    def _pack(self, names: Sequence[str], variables: list[Variable], weights: np.ndarray | None) -> Dataset:
+        doubts = [variable.doubt for variable in variables if variable.doubt]
+        for doubt in doubts:
+            warn(doubt)
+        dataset = assemble(names, variables, weights, self._options.missing)
+        return finish(
+            dataset, gap_counts(names, variables) if dataset.dropped else {}, [*self._source.notes, *doubts]
+        )
+
+
+def as_table(data: Any) -> Table:
+    """A `Table` as it is, and anything else read with the default options."""
+    return data if isinstance(data, Table) else Table(data)
