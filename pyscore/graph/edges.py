@@ -31,7 +31,7 @@ def as_names(names: Any, what: str) -> tuple[str, ...]:
 
 def as_edges(edges: Any, what: str) -> tuple[Edge, ...]:
     """Pairs of names, each once."""
-    pairs = {}
+    pairs: dict[Edge, None] = {}
     for edge in as_list(edges, what, "[('a', 'b')]"):
         # A set of two names has no direction.
         ordered = isinstance(edge, Iterable) and not isinstance(edge, str | bytes | Set | Mapping)

@@ -146,13 +146,17 @@ class Graph:
             )
         return dag
 
+    def arcs(self) -> tuple[Edge, ...]:
+        """All edges as (tail, head) pairs, with an undirected edge listed both ways."""
+        return (*self.edges, *(arc for a, b in self.undirected for arc in ((a, b), (b, a))))
+
     def to_networkx(self) -> networkx.DiGraph:
         """A `DiGraph`, in which an undirected edge runs both ways."""
         import networkx
 
         graph = networkx.DiGraph()
         graph.add_nodes_from(self.nodes)
-        graph.add_edges_from([*self.edges, *self.undirected, *((b, a) for a, b in self.undirected)])
+        graph.add_edges_from(self.arcs())
         return graph
 
     @classmethod

@@ -1,5 +1,6 @@
 """Tetrad's knowledge files."""
 
+import json
 import re
 from collections.abc import Iterator, Sequence
 from itertools import product
@@ -9,12 +10,15 @@ from pyscore._files import read_text, write_text
 from pyscore.errors import PyscoreError
 from pyscore.graph.edges import Edge
 from pyscore.graph.knowledge import Knowledge
-from pyscore.graph.text import WORD, located, quoted, unquoted
+from pyscore.graph.text import QUOTED, located, numbered
 
 KnowledgeLike = Knowledge | str | PathLike[str] | None
 Line = tuple[int, list[str]]
 
 SECTIONS = ("addtemporal", "forbiddirect", "requiredirect", "forbiddengroup", "requiredgroup")
+WORD = re.compile(rf"{QUOTED}|[^\s,;]+")
+# Under the header '/knowledge comma', names may have spaces.
+PHRASE = re.compile(rf"{QUOTED}|[^\s,](?:[^,]*[^\s,])?")
 TIER_LABEL = re.compile(r"([0-9]{1,9})([*-]*)[.:]?")
 
 
@@ -46,7 +50,7 @@ def write_knowledge(knowledge: Knowledge, path: str | PathLike[str]) -> None:
 
 def knowledge_text(knowledge: Knowledge) -> str:
     def words(names: Sequence[str]) -> str:
-        return " ".join(quoted(name, force=name.lower() in SECTIONS) for name in names)
+        return " ".join(map(_quoted, names))
 
     tiers = [
         f"{position + 1}{'*' * (position in knowledge.forbid_within)} {words(tier)}".rstrip()
@@ -58,44 +62,68 @@ def knowledge_text(knowledge: Knowledge) -> str:
     return "\n".join(lines) + "\n"
 
 
+def _quoted(name: str) -> str:
+    special = re.search(r'[\s,;"]|^[#/]|^tierstructure', name, re.I) or name.lower() in SECTIONS
+    return (
+        json.dumps(name, ensure_ascii=not name.isprintable()) if special or not name.isprintable() else name
+    )
+
+
+def _unquoted(word: str) -> str:
+    try:
+        return json.loads(word) if word.startswith('"') else word
+    except ValueError:
+        raise PyscoreError(f"{word!r:.60} is badly quoted. Close the quote; double any backslash.") from None
+
+
 def parse_knowledge(text: str, source: str | None = None) -> Knowledge:
     sections = _sections(text)
     tiers, marks = _tiers(sections["addtemporal"])
     required = [*_pairs(sections["requiredirect"]), *_groups(sections["requiredgroup"])]
     forbidden = [*_pairs(sections["forbiddirect"]), *_groups(sections["forbiddengroup"])]
-    for position, mark in enumerate(marks):
-        if "-" in mark:  # Tetrad's "can cause only the next tier"
-            forbidden += product(tiers[position], [name for tier in tiers[position + 2 :] for name in tier])
-    closed = [position for position, mark in enumerate(marks) if "*" in mark]
-    return Knowledge(required, forbidden, tiers, closed, source=source)
+    for tier in tiers:
+        if "-" in marks[tier]:  # Tetrad's "can cause only the next tier"
+            forbidden += product(
+                tiers[tier], [name for far in tiers if far > tier + 1 for name in tiers[far]]
+            )
+    closed = [position for position, tier in enumerate(tiers) if "*" in marks[tier]]
+    return Knowledge(required, forbidden, tiers.values(), closed, source=source)
 
 
 def _sections(text: str) -> dict[str, list[Line]]:
     sections: dict[str, list[Line]] = {name: [] for name in SECTIONS}
-    current = None
-    for number, line in enumerate(text.split("\n"), 1):
-        words = re.findall(WORD, line)
-        heading = " ".join(words).lower()
-        if not words or heading == "/knowledge" or heading.startswith(("//", "#")):
+    section, word = None, WORD
+    for number, line in numbered(text):
+        heading = line.lower().rstrip(",;:\t ")
+        if not heading or heading.startswith(("//", "#")):
             continue
-        if heading in sections:
-            current = sections[heading]
-        elif current is None:
+        if heading.startswith("/knowledge"):
+            word = PHRASE if "comma" in heading else WORD
+        elif heading in sections:
+            section = heading
+        elif heading.startswith("tierstructure"):
             raise PyscoreError(
-                f"Line {number}, {line.strip()!r:.60}, is in no section. A knowledge file lists tiers "
-                "under 'addtemporal', and edges under 'forbiddirect' and 'requiredirect'."
+                f"Line {number} starts a further set of tiers, and only one is supported. "
+                "List the edges that it rules out under 'forbiddengroup'."
+            )
+        elif section is None:
+            raise PyscoreError(
+                f"Line {number}, {line!r:.60}, is in no section. A knowledge file lists tiers under "
+                "'addtemporal', and edges under 'forbiddirect' and 'requiredirect'."
             )
         else:
-            current.append((number, [unquoted(word) for word in words]))
-    if current is None:
-        raise PyscoreError(
-            "There is no knowledge here. Add 'addtemporal', 'forbiddirect' or 'requiredirect'."
-        )
+            # A space ends a tier's number even where it ends no name.
+            parts = line.split(maxsplit=1) if word is PHRASE and section == "addtemporal" else [line]
+            with located(f"Line {number}"):
+                words = [_unquoted(found) for part in parts for found in word.findall(part)]
+            sections[section] += [(number, words)] if words else []
+    if section is None:
+        raise PyscoreError("There is no section. Add 'addtemporal', 'forbiddirect' or 'requiredirect'.")
     return sections
 
 
-def _tiers(lines: Sequence[Line]) -> tuple[list[list[str]], list[str]]:
-    """The tiers in the order of their numbers, and the marks after those numbers."""
+def _tiers(lines: Sequence[Line]) -> tuple[dict[int, list[str]], dict[int, str]]:
+    """The tiers by ascending number, and the marks after those numbers."""
     tiers: dict[int, list[str]] = {}
     marks: dict[int, str] = {}
     for number, (label, *names) in lines:
@@ -108,7 +136,7 @@ def _tiers(lines: Sequence[Line]) -> tuple[list[list[str]], list[str]]:
         tier = int(match[1])
         tiers.setdefault(tier, []).extend(names)
         marks[tier] = marks.get(tier, "") + match[2]
-    return [tiers[tier] for tier in sorted(tiers)], [marks[tier] for tier in sorted(tiers)]
+    return dict(sorted(tiers.items())), marks
 
 
 def _pairs(lines: Sequence[Line]) -> Iterator[Edge]:

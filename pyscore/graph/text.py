@@ -1,31 +1,32 @@
-"""What the text formats share: quoted names, and errors that say where."""
+"""What the text formats share: which names they hold, and errors that say where."""
 
-import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 from pyscore.errors import PyscoreError
 
 QUOTED = r'"(?:[^"\\]|\\.)*"'
-WORD = rf"{QUOTED}|[^\s,;]+"
+# Control codes other than tabs and line ends, and code points that are not characters.
+NOT_TEXT = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
-def quoted(name: str, force: bool = False) -> str:
-    """A name as one word: bare if it can be, else as a JSON string."""
-    bare = name.isprintable() and not re.search(r'[\s,;"]|^#|^/', name)
-    return name if bare and not force else json.dumps(name, ensure_ascii=not name.isprintable())
+def is_plain(name: str) -> bool:
+    """Whether a name survives in a format of lines and padded cells."""
+    return name == name.strip() and not re.search("[\t\n\r\u2028\u2029\ufeff]", name)
 
 
-def unquoted(word: str) -> str:
-    if not word.startswith('"'):
-        return word
-    try:
-        return str(json.loads(word))
-    except ValueError:
-        raise PyscoreError(
-            f"{word!r:.60} is badly quoted. Close the quote, and double any backslash."
-        ) from None
+def check_names(names: Iterable[str], fits: Callable[[str], bool], format: str) -> None:
+    for name in names:
+        if NOT_TEXT.search(name):
+            raise PyscoreError(f"No format can hold the control code in the name {name!r}. Rename the node.")
+        if not fits(name):
+            raise PyscoreError(f"{format} cannot hold the name {name!r}. Use DOT (a .dot file), which can.")
+
+
+def numbered(text: str) -> Iterator[tuple[int, str]]:
+    """The lines that are not blank, stripped, each with its number."""
+    return ((number, line.strip()) for number, line in enumerate(text.split("\n"), 1) if line.strip())
 
 
 @contextmanager

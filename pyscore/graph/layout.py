@@ -1,0 +1,167 @@
+"""Layered layout of a DAG (Sugiyama, Tagawa and Toda 1981): layers, then order, then positions."""
+
+from bisect import bisect_right, insort
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+NODE_GAP = 16.0
+BEND_GAP = 9.0
+# Sweeps times points, so that a large graph gets fewer sweeps rather than more time.
+WORK = 60_000
+
+Links = list[list[int]]
+
+
+class Layout(NamedTuple):
+    """Points are the nodes, and then the places where long edges cross a layer."""
+
+    x: list[float]
+    layer: list[int]
+    paths: list[list[int]]
+    """For each edge, its points from tail to head."""
+
+
+def lay_out(widths: Sequence[float], arcs: Sequence[tuple[int, int]]) -> Layout:
+    """Place nodes of these widths. Each arc must lead from a lower number to a higher one."""
+    layer = _layers(len(widths), arcs)
+    paths = []
+    for tail, head in arcs:
+        crossed = range(layer[tail] + 1, layer[head])
+        paths.append([tail, *range(len(layer), len(layer) + len(crossed)), head])
+        layer.extend(crossed)
+    above, below = _links(len(layer), [step for path in paths for step in pairwise(path)])
+    sweeps = max(2, min(60, WORK // len(layer)))
+    rows = _ordered_rows(layer, above, below, sweeps)
+    return Layout(_positions(rows, widths, above, below, sweeps), layer, paths)
+
+
+def _links(size: int, arcs: Sequence[tuple[int, int]]) -> tuple[Links, Links]:
+    above: Links = [[] for _ in range(size)]
+    below: Links = [[] for _ in range(size)]
+    for tail, head in arcs:
+        above[head].append(tail)
+        below[tail].append(head)
+    return above, below
+
+
+def _layers(size: int, arcs: Sequence[tuple[int, int]]) -> list[int]:
+    parents, children = _links(size, arcs)
+    layer = [0] * size
+    for node in range(size):
+        layer[node] = max((layer[parent] + 1 for parent in parents[node]), default=0)
+    # A node with no fewer edges out than in shortens them by sinking towards its children.
+    for node in reversed(range(size)):
+        if children[node] and len(children[node]) >= len(parents[node]):
+            layer[node] = min(layer[child] for child in children[node]) - 1
+    return layer
+
+
+def _ordered_rows(layer: list[int], above: Links, below: Links, sweeps: int) -> Links:
+    """The points of each layer from left to right, in the order with the fewest crossings seen."""
+    best: Links = []
+    fewest = None
+    starts = max(1, sweeps // 10)
+    for start in range(starts):
+        rows = _walked_rows(layer, above, below, start * len(layer) // starts)
+        place = [0] * len(layer)
+        for row in rows:
+            _number(row, place)
+        for sweep in range(sweeps // starts):
+            near = below if sweep % 2 else above
+            for row in reversed(rows) if sweep % 2 else rows:
+                # Points with no neighbour on that side keep their places.
+                centre = {p: sum(place[q] for q in near[p]) / len(near[p]) for p in row if near[p]}
+                moving = iter(sorted(centre, key=centre.__getitem__))
+                row[:] = [next(moving) if point in centre else point for point in row]
+                _number(row, place)
+            for row in rows:
+                _swap_neighbours(row, place, above, below)
+            crossings = sum(_crossings(row, place, below) for row in rows)
+            if fewest is None or crossings < fewest:
+                best, fewest = [row.copy() for row in rows], crossings
+            if not crossings:
+                return best
+    return best
+
+
+def _walked_rows(layer: list[int], above: Links, below: Links, start: int) -> Links:
+    """Rows in the order of a depth-first walk, which starts trees off without a crossing."""
+    rows: Links = [[] for _ in range(max(layer) + 1)]
+    seen = set()
+    stack = [*range(len(layer)), start]
+    while stack:
+        point = stack.pop()
+        if point not in seen:
+            seen.add(point)
+            rows[layer[point]].append(point)
+            stack += above[point] + below[point]
+    return rows
+
+
+def _number(row: list[int], place: list[int]) -> None:
+    for index, point in enumerate(row):
+        place[point] = index
+
+
+def _swap_neighbours(row: list[int], place: list[int], above: Links, below: Links) -> None:
+    for index in range(len(row) - 1):
+        left, right = row[index : index + 2]
+        saved = 0
+        for near in (above, below):
+            for a in near[left]:
+                for b in near[right]:
+                    saved += (place[a] > place[b]) - (place[a] < place[b])
+        if saved > 0:
+            row[index : index + 2] = right, left
+            place[right], place[left] = index, index + 1
+
+
+def _crossings(row: list[int], place: list[int], below: Links) -> int:
+    ends: list[int] = []
+    count = 0
+    for point in row:
+        for end in sorted(place[lower] for lower in below[point]):
+            count += len(ends) - bisect_right(ends, end)
+            insort(ends, end)
+    return count
+
+
+def _positions(rows: Links, widths: Sequence[float], above: Links, below: Links, sweeps: int) -> list[float]:
+    """Pull each point towards its neighbours, as far as the others in its row allow."""
+    nodes = len(widths)
+    x = [0.0] * len(above)
+    packed = []
+    for row in rows:
+        rooms = [widths[point] + NODE_GAP if point < nodes else BEND_GAP for point in row]
+        packed.append([end - room / 2 for end, room in zip(accumulate(rooms), rooms, strict=True)])
+        middle = sum(rooms) / 2
+        for point, offset in zip(row, packed[-1], strict=True):
+            x[point] = offset - middle
+    # The inner steps of a long edge pull hardest, which keeps it straight.
+    pulls = [
+        [(other, 4.0 if min(point, other) >= nodes else 1.0) for other in above[point] + below[point]]
+        for point in range(len(x))
+    ]
+    weight = [sum(pull for _, pull in near) or 1.0 for near in pulls]
+    turns = list(zip(rows, packed, strict=True))
+    for _ in range(sweeps):
+        for row, offsets in turns + turns[::-1]:
+            wanted = [sum(x[other] * pull for other, pull in pulls[p]) / weight[p] for p in row]
+            shifts = _rising([w - o for w, o in zip(wanted, offsets, strict=True)], [weight[p] for p in row])
+            for point, offset, shift in zip(row, offsets, shifts, strict=True):
+                x[point] = offset + shift
+    return x
+
+
+def _rising(values: list[float], weights: list[float]) -> list[float]:
+    """The nearest sequence that never falls, by pooling adjacent violators."""
+    pools: list[tuple[float, float, int]] = []
+    for mean, weight in zip(values, weights, strict=True):
+        count = 1
+        while pools and pools[-1][0] > mean:
+            other, other_weight, other_count = pools.pop()
+            mean = (mean * weight + other * other_weight) / (weight + other_weight)
+            weight, count = weight + other_weight, count + other_count
+        pools.append((mean, weight, count))
+    return [mean for mean, _, count in pools for _ in range(count)]

@@ -1,0 +1,82 @@
+"""Tetrad's graph text, and bare lines such as `a -> b`."""
+
+import re
+from collections.abc import Collection
+
+from pyscore.errors import PyscoreError
+from pyscore.graph.edges import Edge
+from pyscore.graph.graph import Graph
+from pyscore.graph.text import check_names, is_plain, located, numbered
+
+MARK = re.compile(r"(?<=\s)(?:[<o-]-[>o-]|->|<-|--)(?=\s)")
+HEADING = re.compile(r"(graph (?:nodes|edges|(?:node |edge )?attributes)|[a-z ]* triples[^;]*):(.*)", re.I)
+# What Tetrad adds to an edge: its properties, and its frequencies in a bootstrap.
+REMARKS = re.compile(r"(?:\s+(?:dd|pd|nl|pl))*(?:\s+\[.*)?")
+
+
+def write(graph: Graph) -> str:
+    check_names(graph.nodes, _fits, "Tetrad's graph text")
+    edges = [f"{a} --> {b}" for a, b in graph.edges] + [f"{a} --- {b}" for a, b in graph.undirected]
+    lines = [f"{number}. {edge}" for number, edge in enumerate(edges, 1)]
+    return "\n".join(["Graph Nodes:", ";".join(graph.nodes), "", "Graph Edges:", *lines, ""])
+
+
+def _fits(name: str) -> bool:
+    return is_plain(name) and not (re.search("[;,]", name) or MARK.search(f" {name} ") or HEADING.match(name))
+
+
+def parse(text: str) -> Graph:
+    nodes, lines = _sections(text)
+    known = set(nodes or ())
+    edges: list[Edge] = []
+    undirected: list[Edge] = []
+    for number, line in lines:
+        with located(f"Line {number}"):
+            a, mark, b = _edge(line, known)
+            edge = (b, a) if mark.startswith("<") else (a, b)
+            if nodes is not None and not known.issuperset(edge):
+                Graph([edge], nodes)  # raises, with the nearest name
+            (undirected if mark in ("--", "---") else edges).append(edge)
+    return Graph(edges, nodes, undirected)
+
+
+def _sections(text: str) -> tuple[list[str] | None, list[tuple[int, str]]]:
+    """The nodes, if they are listed, and the lines that should hold edges."""
+    nodes: list[str] | None = None
+    edges = []
+    seen = set()
+    # causal-cmd writes a report of its run above the graph.
+    section = "report" if re.search(r"^\s*graph (nodes|edges):", text, re.I | re.M) else "graph edges"
+    for number, line in numbered(text):
+        if heading := HEADING.fullmatch(line):
+            section, line = heading[1].lower(), heading[2].strip()
+            if section in seen:
+                raise PyscoreError(f"Line {number} starts a second graph. Keep one graph in a file.")
+            seen.add(section)
+        if section == "graph nodes":
+            if MARK.search(line):
+                raise PyscoreError(f"Line {number} has an edge among the nodes. Put 'Graph Edges:' above it.")
+            nodes = nodes or []
+            nodes += filter(None, (name.strip() for name in re.split("[;,\t]", line)))
+        elif section == "graph edges" and line and not line.startswith(("#", "//")):
+            edges.append((number, line))
+    if nodes is not None and "graph edges" not in seen:
+        raise PyscoreError("There is no line 'Graph Edges:'. Add it, or check that the file is complete.")
+    return nodes, edges
+
+
+def _edge(line: str, known: Collection[str]) -> tuple[str, str, str]:
+    marks = MARK.findall(line.partition(" [")[0]) or MARK.findall(line)
+    if len(marks) != 1:
+        raise PyscoreError(f"{line!r:.60} is not one edge. Write it like '1. a --> b' or '2. a --- b'.")
+    mark = marks[0]
+    if mark == "<->" or "o" in mark:
+        raise PyscoreError(
+            f"{line!r:.60} is an edge of a PAG, which allows for hidden causes. Use only --> and ---."
+        )
+    before, after = (side.strip() for side in MARK.split(line, maxsplit=1))
+    tail = re.sub(r"^[0-9]+[.)]\s+", "", before)
+    # A name may have spaces, so take the longest known one that leaves only remarks.
+    stops = [len(after), *(gap.start() for gap in reversed(list(re.finditer(r"\s+", after))))]
+    heads = [after[:stop] for stop in stops if REMARKS.fullmatch(after, stop)]
+    return tail, mark, next((head for head in heads if head in known), heads[-1] if known else after)
