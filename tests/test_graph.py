@@ -8,6 +8,7 @@ from types import SimpleNamespace
 
 import networkx as nx
 import numpy as np
+import polars as pl
 import pytest
 
 from pyscore.errors import PyscoreError
@@ -139,6 +140,7 @@ def test_indices():
         (lambda: Graph(("ab", "cd")), "'ab', which is no pair"),
         (lambda: Graph([{"a", "b"}]), "no pair"),
         (lambda: Graph({"a": ["b"]}), "must be a list"),
+        (lambda: Graph(pl.DataFrame({"from": ["a", "b"], "to": ["c", "d"]})), "must be a list"),
         (lambda: Graph(nodes="abc"), "must be a list"),
         (lambda: Graph([("a", None)]), "None cannot name"),
         (lambda: MIXED.parents("A"), "Did you mean 'a'"),

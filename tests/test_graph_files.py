@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pyscore.errors import PyscoreError
+from pyscore.errors import PyscoreError, PyscoreWarning
 from pyscore.graph import Graph, graph_text, read_graph, write_graph
 
 READABLE = ["tetrad", "bnlearn", "edges", "adjacency", "dot"]
@@ -87,6 +87,8 @@ def test_what_cannot_be_written(tmp_path):
         '"","from","to"\n"1","a","b"\n"2","b","c"\n"3","c","b"\n"4","d",""\n',
         '"from" "to"\n"1" "a" "b"\n"2" "b" "c"\n"3" "c" "b"\n"4" "d" ""\n',
         "a,b\nb,c\nc,b\nd,\n",
+        "```csv\nfrom,to\na,b\nb,c\nc,b\nd,\n```\n",
+        ",a,b,c,d,\na,0,1,0,0,\nb,0,0,1,0,\nc,0,1,0,0,\nd,0,0,0,0,\n",
         "a,b,c,d\n0,0.7,0,0\n0,0,1,0\n0,1,0,0\n0,0,0,0\n",
         ",a,b,c,d\n0,,True,,\n1,,,True,\n2,,True,,\n3,False,,,\n",
         ",a,b,c,d\nd,0,0,0,0\nc,0,1,0,0\nb,0,0,1,0\na,0,1,0,0\n",
@@ -128,12 +130,23 @@ def test_chains_as_people_type_them(read, text):
         ("a,b\n0,-1\n1,0\n", "endpoint codes"),
         (",a,b\na,0,yes\nb,0,0\n", "'yes'"),
         (",a,b\na,0,1\nc,0,0\n", "differ in 'b', 'c'"),
+        ("0,1,0\n1,0,0\n0,0,0\n", "makes no graph"),
         ("<svg></svg>", "picture"),
     ],
 )
 def test_errors_name_the_cause(read, text, message):
     with pytest.raises(PyscoreError, match=message):
         read(text)
+
+
+def test_punctuation_in_names_is_not_taken_for_the_separator(read):
+    graph = Graph([("o>", "'")], ["o>", "'", "/\\"])
+    assert read(graph_text(graph, "edges")) == graph
+
+
+def test_an_edge_list_warns_of_names_that_look_alike(read):
+    with pytest.warns(PyscoreWarning, match="'pka' and 'PKA'"):
+        assert read("from,to\npka,a\nPKA,b\n").nodes == ("pka", "a", "PKA", "b")
 
 
 def check_round_trip(read, names, format, rng):
@@ -158,6 +171,7 @@ def test_odd_names_come_back_or_are_refused(read, format):
         check_round_trip(read, rng.sample(ODD_NAMES, rng.randint(2, 4)), format, rng)
 
 
+@pytest.mark.filterwarnings("ignore:The edge list has both")
 @pytest.mark.parametrize("format", READABLE)
 @settings(derandomize=True, deadline=None, database=None, max_examples=60)
 @given(names=st.lists(st.text(min_size=1, max_size=4), min_size=1, max_size=4, unique=True))

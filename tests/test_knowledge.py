@@ -93,7 +93,8 @@ def test_files_and_as_knowledge(path):
 @pytest.mark.parametrize(
     "text",
     [
-        "\ufeff// mine\r\nRequireDirect\r\na --> c\r\nAddTemporal\r\n5\tc \r\n0* a\r\n0 b\r\nforbiddirect\r\nc,d",
+        "\ufeff// mine\r\nRequireDirect\r\na --> c\r\n"
+        "AddTemporal\r\n5\tc \r\n0* a\r\n0 b\r\nforbiddirect\r\nc,d",
         '/knowledge\naddtemporal\n1* "a" b\n2 c\nforbiddengroup\nc\nd\nrequiredgroup\na\nc\n',
         "/knowledge comma\naddtemporal\n1* a, b\n2 c\nforbiddirect\nc, d\nrequiredirect\na,c\n",
     ],

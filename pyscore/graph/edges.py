@@ -20,7 +20,13 @@ def as_list(items: Any, what: str, example: str) -> list[Any]:
     """The items of a collection. Text is refused, since it would fall apart into letters."""
     # networkx's views of nodes and edges are sets as well as mappings.
     keyed = isinstance(items, Mapping) and not isinstance(items, Set)
-    if keyed or isinstance(items, str | bytes) or not isinstance(items, Iterable):
+    # A data frame iterates over its columns.
+    if (
+        keyed
+        or hasattr(items, "columns")
+        or isinstance(items, str | bytes)
+        or not isinstance(items, Iterable)
+    ):
         raise PyscoreError(f"{what} must be a list such as {example}, not {items!r:.60}.")
     return list(items)
 

@@ -16,6 +16,7 @@ PARSERS: list[tuple[re.Pattern[str], Callable[[str], Graph]]] = [
     (re.compile(rf'{COMMENTS}(strict\s+)?(di)?graph\b\s*(".*?"|[\w.]+)?\s*\{{', re.I | re.S), dot.parse),
     (re.compile(r"(.*\n)*?[^\S\n]*graph (nodes|edges):", re.I), tetrad.parse),
     (re.compile(r'\s*(\[1\]\s+)?"\[[^"]*\]"\s*$|\s*\[(?![^\n]*\]\s+<?-)'), model_string.parse),
+    (re.compile('"from","to"\n|"",'), tables.parse_quoted),
     (re.compile(rf'{COMMENTS}[^\n,;"]*\s{tetrad.MARK.pattern}', re.S), tetrad.parse),
 ]
 

@@ -175,15 +175,24 @@ def _line(line: Line, route: list[tuple[float, float]]) -> str:
         route = [*route[:-1], (x, y - length + 0.5)]
         colour = ARROW
         head = f'<path d="M{x:.1f} {y:.1f}l{half:.1f} {-length:.1f}h{-2 * half:.1f}z" fill="{colour}"/>'
-    curves = "".join(
-        f"C{x0:.1f} {y0 + 0.6 * (y1 - y0):.1f} {x1:.1f} {y1 - 0.6 * (y1 - y0):.1f} {x1:.1f} {y1:.1f}"
-        for (x0, y0), (x1, y1) in pairwise(route)
-    )
     return (
         f'<g class="{"edge" if line.directed else "undirected"}"><title>{_text(line.note)}</title>'
-        f'<path d="M{route[0][0]:.1f} {route[0][1]:.1f}{curves}" fill="none" stroke="{colour}" '
+        f'<path d="{_curve(route)}" fill="none" stroke="{colour}" '
         f'stroke-width="{line.width:.2f}"/>{head}</g>\n'
     )
+
+
+def _curve(route: list[tuple[float, float]]) -> str:
+    """A smooth path, upright at its ends. Between them it leans little, so as to clear the boxes."""
+    slopes = [(x1 - x0) / (y1 - y0) for (x0, y0), (x1, y1) in pairwise(route)]
+    leans = [0, *(sorted([0, a, b])[1] for a, b in pairwise(slopes)), 0]
+    points = [(x, y, max(-0.5, min(lean, 0.5))) for (x, y), lean in zip(route, leans, strict=True)]
+    path = f"M{route[0][0]:.1f} {route[0][1]:.1f}"
+    for (x0, y0, lean0), (x1, y1, lean1) in pairwise(points):
+        pull = 0.55 * (y1 - y0)
+        path += f"C{x0 + lean0 * pull:.1f} {y0 + pull:.1f} {x1 - lean1 * pull:.1f} {y1 - pull:.1f}"
+        path += f" {x1:.1f} {y1:.1f}"
+    return path
 
 
 def _text_width(label: str) -> float:

@@ -4,9 +4,11 @@ import csv
 import io
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 
-from pyscore.errors import PyscoreError, listed
+from pyscore._files import split_cells
+from pyscore.errors import PyscoreError, listed, warn
 from pyscore.graph.edges import Edge, ends_of
 from pyscore.graph.graph import Graph
 from pyscore.graph.text import check_names, is_plain
@@ -53,9 +55,18 @@ def _csv(graph: Graph, rows: Iterable[Sequence[str]]) -> str:
     return text.getvalue()
 
 
+def parse_quoted(text: str) -> Graph:
+    """CSV as we write it for odd names, where a guess at the separator could go wrong."""
+    try:
+        return parse([cells for _, cells in split_cells(io.StringIO(text), ",")])
+    except csv.Error as error:
+        raise PyscoreError(f"The CSV is damaged ({error}). Look for a quote that is not closed.") from None
+
+
 def parse(cells: Rows) -> Graph:
     """An edge list or an adjacency matrix, whichever the cells are."""
-    rows = [[_text(cell) for cell in row] for row in cells if any(cell.strip() for cell in row)]
+    width = max((index + 1 for row in cells for index, cell in enumerate(row) if cell), default=0)
+    rows = [[_text(cell) for cell in row[:width]] for row in cells if not row[0].startswith("```")]
     # Rows of one cell above the table are its title.
     start = next((index for index, row in enumerate(rows) if any(row[1:])), 0)
     if not rows:
@@ -73,13 +84,12 @@ def parse(cells: Rows) -> Graph:
     if start == 0 and all(len(row) == 2 for row in rows) and set(header) & {c for row in body for c in row}:
         return _edge_list([], 0, 1, rows)
     raise PyscoreError(
-        f"The first row, {listed(header, 4):.100}, starts no graph. An edge list needs the header 'from,to'; "
-        "an adjacency matrix needs the nodes' names, and then a row for each of them."
+        f"The header {listed(header, 4):.100} over {len(body):,} rows makes no graph. An edge list needs the "
+        "header 'from,to'. An adjacency matrix needs one row and one column for each node, and no others."
     )
 
 
 def _text(cell: str) -> str:
-    cell = cell.strip()
     return cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell
 
 
@@ -112,7 +122,17 @@ def _edge_list(words: list[str], tail: int, head: int, body: Rows) -> Graph:
             arcs.append((a, b))
         if b and kind not in FORWARD:
             arcs.append((b, a))
+    _warn_of_lookalikes(dict.fromkeys(nodes))
     return Graph.from_arcs(arcs, list(dict.fromkeys(nodes)))
+
+
+def _warn_of_lookalikes(names: Iterable[str]) -> None:
+    """An edge list declares no nodes, so a slip in a name would quietly make a new one."""
+    first: dict[str, str] = {}
+    for name in names:
+        other = first.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip("."), name)
+        if other != name:
+            warn(f"The edge list has both {other!a} and {name!a}. If they are one node, spell them alike.")
 
 
 def _is_matrix(header: Sequence[str], body: Rows) -> bool:
@@ -120,6 +140,8 @@ def _is_matrix(header: Sequence[str], body: Rows) -> bool:
     size = len(body)
     if not size or len(header) - size not in (0, 1):
         return False
+    if len(header) > size and header[0].isdigit():
+        return False  # numbers without a header
     numeric = all(_number(cell) is not None for row in body for cell in row[-size:])
     # Two rows of two words are more likely a chain of edges.
     return numeric or (len(body[0]) > 2 and {row[0] for row in body} == set(header[-size:]))
