@@ -7,12 +7,14 @@ import os
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 
 from pyscore.errors import PyscoreError
 
 FilePath = str | os.PathLike[str]
 
+_FAILURES: tuple[type[BaseException], ...] = (OSError, EOFError, ValueError, zlib.error, csv.Error)
 _ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 
 
@@ -25,13 +27,13 @@ def reading(path: FilePath, *failures: type[BaseException]) -> Iterator[None]:
         raise
     except FileNotFoundError:
         raise PyscoreError(f"There is no file {os.fspath(path)!r}. Check the path.") from None
-    except (OSError, EOFError, ValueError, zlib.error, csv.Error, *failures) as error:
+    except _FAILURES + failures as error:
         cause = getattr(error, "strerror", None) or str(error).partition("\n")[0]
         raise PyscoreError(f"Cannot read {os.fspath(path)!r}: {cause.rstrip('.')}.") from error
 
 
 def read_utf8(path: FilePath) -> bytes:
-    """A text file as UTF-8 with plain line ends. A file that is so already is never copied."""
+    """A text file as UTF-8 with plain line ends."""
     with reading(path):
         raw = Path(path).expanduser().read_bytes()
         if raw.startswith(b"\x1f\x8b"):
@@ -55,11 +57,15 @@ def read_text(path: FilePath) -> str:
 
 def write_text(path: FilePath, text: str) -> None:
     """Write UTF-8, gzipped if the name ends in .gz. A failure leaves the old file as it was."""
-    target = Path(path).expanduser().resolve()
-    draft = target.parent / f".{os.urandom(8).hex()}.part"
+    target = Path(path).expanduser()
+    content = gzip.compress(text.encode(), mtime=0) if target.suffix == ".gz" else text.encode()
+    draft = target.resolve().parent / f".{os.urandom(8).hex()}.part"
     try:
-        draft.write_bytes(gzip.compress(text.encode(), mtime=0) if target.suffix == ".gz" else text.encode())
-        draft.replace(target)
+        if target.exists() and not target.is_file():  # A pipe or a device must not be replaced.
+            target.write_bytes(content)
+        else:
+            draft.write_bytes(content)
+            draft.replace(target.resolve())
     except OSError as error:
         raise PyscoreError(f"Cannot write {os.fspath(path)!r}: {error.strerror}.") from error
     finally:
@@ -76,14 +82,19 @@ def find_separator(sample: str) -> str:
 
 
 def split_cells(lines: Iterable[str], separator: str) -> Iterator[tuple[int, list[str]]]:
-    """Each row that is not empty: the number of its last line, and its stripped cells."""
+    """Each row that is not empty: the number of its line, and its stripped cells."""
     if separator == " ":
         lines = (line.strip().replace("\t", " ") + "\n" for line in lines)
-    rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    # An empty line at the end comes back as an empty row, unless an open quote swallows it.
+    rows = csv.reader(chain(lines, [""]), delimiter=separator, skipinitialspace=True)
+    line = 1
     for row in rows:
         cells = [cell.strip() for cell in row]
         if any(cells):
-            yield rows.line_num, cells
+            yield line, cells
+        start, line = line, rows.line_num + 1
+    if row:
+        raise PyscoreError(f"Line {start} opens a quote that is never closed. Close it or delete it.")
 
 
 def read_cells(path: FilePath) -> list[list[str]]:

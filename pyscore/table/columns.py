@@ -22,8 +22,8 @@ class Text(NamedTuple):
     labels: Sequence[str]
     typed: bool = True
     """Whether the user's frame says that this is text. In a file everything is."""
-    decimal_comma: bool = False
-    """Whether the file is known to write 1,5 for 1.5."""
+    decimal_mark: str = ""
+    """The one that the rest of the file uses, if it is known."""
 
 
 class Unusable(NamedTuple):
@@ -37,7 +37,7 @@ Column = np.ndarray | Factor | Text | Unusable
 
 def label_of(value: object) -> str:
     """The name of a level, which is the same for 2 and 2.0."""
-    if isinstance(value, float | np.floating) and value.is_integer() and abs(value) < 1e18:
+    if isinstance(value, float | np.floating) and value.is_integer() and abs(float(value)) < 1e18:
         return str(int(value))
     return "" if value is None else str(value)
 
@@ -66,7 +66,7 @@ def reduce(column: Any) -> Column:
             return _from_pandas(getattr(column, "array", column))
     if isinstance(column, np.ma.MaskedArray):
         numeric = column.dtype.kind in "fiu"
-        return reduce(column.astype(float).filled(np.nan) if numeric else column.tolist())
+        return reduce(np.ma.filled(column.astype(float), np.nan) if numeric else column.tolist())
     if isinstance(column, np.ndarray) or all(type(cell) in (int, float) for cell in column):
         return _from_numpy(np.asarray(column))
     return from_cells(column)
@@ -88,9 +88,12 @@ def _text(codes: np.ndarray, distinct: Iterable[Any]) -> Text:
 
 def _checked(factor: Factor) -> Factor | Unusable:
     codes, count = np.asarray(factor.codes), len(factor.levels)
-    if codes.ndim != 1 or codes.dtype.kind not in "iu" or codes.max(initial=0) >= max(count, 1):
+    if codes.ndim != 1 or codes.dtype.kind not in "iu" or (len(codes) and codes.max() >= count):
         return Unusable(f"is a Factor whose codes are not whole numbers below its {count} levels")
-    return Factor(codes, [label_of(level) for level in factor.levels])
+    return Factor(
+        codes.astype(np.intp) if codes.dtype == np.uint64 else codes,
+        [label_of(level) for level in factor.levels],
+    )
 
 
 def _from_numpy(array: np.ndarray) -> Column:
@@ -98,7 +101,7 @@ def _from_numpy(array: np.ndarray) -> Column:
     if array.ndim != 1:
         return Unusable(f"has the shape {array.shape}, not one value a row")
     if kind in "fiub":
-        return array
+        return array if kind == "f" else np.ascontiguousarray(array)  # Codes take several passes.
     if kind in "OUST":
         return from_cells((array.astype(str) if kind == "S" else array).tolist())
     return Unusable("holds dates or times" if kind in "Mm" else f"holds values of type {array.dtype}")
@@ -110,18 +113,14 @@ def _from_pandas(array: Any) -> Column:
         return Factor(array.codes, [label_of(level) for level in dtype.categories.tolist()])
     if dtype.kind in "Mm" or dtype.name.startswith("period"):
         return Unusable("holds dates or times")
-    if dtype.kind in "fiuc":
-        return _from_numpy(np.asarray(array) if dtype.kind == "c" else _pandas_numbers(array))
+    if dtype.kind in "fiu":
+        plain = np.asarray(array)
+        return _from_numpy(plain if plain.dtype.kind != "O" else array.to_numpy(float, na_value=np.nan))
     try:
         codes, distinct = array.factorize()
     except (TypeError, NotImplementedError):
         return Unusable("holds lists or other nested values")
     return _text(codes, distinct.tolist())
-
-
-def _pandas_numbers(array: Any) -> np.ndarray:
-    plain = np.asarray(array)
-    return plain if plain.dtype.kind != "O" else array.to_numpy(float, na_value=np.nan)
 
 
 def _from_polars(series: Any) -> Column:
@@ -146,6 +145,14 @@ def _from_polars(series: Any) -> Column:
         return Unusable(f"holds values of type {dtype}")
     if len(series) < _SHORT:
         return from_cells(series.to_list())
+    if dtype == pl.Categorical:  # Its codes may be shared with other columns, so keep those that occur.
+        distinct = series.drop_nulls().unique()
+        shared = distinct.to_physical().to_numpy()
+        lookup = np.full(int(shared.max(initial=0)) + 2, -1, np.int32)
+        lookup[shared] = np.arange(len(shared))
+        return Text(
+            lookup.take(series.to_physical().fill_null(len(lookup) - 1).to_numpy()), distinct.to_list()
+        )
     series = series.cast(pl.String)
     labels = series.head(_SHORT).drop_nulls().unique()
     codes = series.cast(pl.Enum(labels), strict=False)

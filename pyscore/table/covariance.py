@@ -1,32 +1,32 @@
 """A covariance matrix that stands in for the rows, and Tetrad's file format for it."""
 
-import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Sequence
-from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from pyscore._files import FilePath, find_separator, read_text, reading, split_cells, write_text
 from pyscore.errors import PyscoreError, listed
-from pyscore.table.numerals import AmbiguousNumberError, is_number, parse_numbers, uses_decimal_comma
+from pyscore.table.numerals import AmbiguousNumberError, decimal_mark, is_number, parse_numbers
 
 _ASYMMETRY = 1e-6
 _ROUNDING = 1e-4  # How far below 0 printed digits may push an eigenvalue of the correlations.
-_SAMPLE_SIZE = re.compile(r'[\s,;|"]*(\d{1,18})(\.0*)?[\s,;|"]*')
-_BLANK = re.compile(r'[\s,;|]*("")?|\s*(//|/covariance\s*$).*')
+_SAMPLE_SIZE = re.compile(r'[\s,;|"]*\d{1,18}[\s,;|"]*')
+_BLANK = re.compile(r"[\s,;|]*|\s*//.*")
 
 
 class Covariance:
     """The sample covariance (divisor N − 1) of the variables `names`, taken over `rows` rows."""
 
+    matrix: np.ndarray
+    names: tuple[str, ...]
+    rows: int
     notes: tuple[str, ...] = ()
 
     def __init__(self, matrix: Any, names: Sequence[str], rows: int) -> None:
-        if isinstance(rows, bool) or not isinstance(rows, Real) or not 2 <= rows < 2**63 or rows % 1:
+        if not isinstance(rows, int | float | np.number) or not 2 <= rows < 2**63 or rows % 1:
             raise PyscoreError(f"A covariance needs its number of rows, a whole number from 2, not {rows!r}.")
         if isinstance(names, str) or not hasattr(names, "__iter__"):
             raise PyscoreError(f"A covariance needs a list of names, not {names!r}.")
@@ -101,11 +101,18 @@ def _from_sample_size(text: str) -> list[tuple[int, str]]:
 
 
 def is_covariance(head: str) -> bool:
-    """Whether a file starts with a sample size, several names, and then a triangle or square of numbers."""
-    rows = [re.findall(r'[^\s,;|"]+', line) for _, line in _from_sample_size(head)]
-    if len(rows) < 3 or len(rows[1]) < 2 or all(map(is_number, rows[1])) or not all(map(is_number, rows[2])):
+    """Whether a file starts with a sample size, names, and then a triangle or a symmetric square."""
+    lines = [line.strip(" \t,;|") for _, line in _from_sample_size(head)]
+    if len(lines) < 3:
         return False
-    return len(rows[2]) < len(rows[-1]) or len(rows) - 2 == len(rows[1])
+    parting = r"[\s;|]+" if re.search(r"[\s;|]", lines[-1]) else ","
+    rows = [re.split(parting, line) for line in lines[2:]]
+    if len(rows) == 1:
+        return is_number(lines[2]) and not is_number(lines[1])
+    if all(len(row) == at for at, row in enumerate(rows, 1)):
+        return True
+    square = len(rows) <= len(rows[0]) and all(len(row) == len(rows[0]) for row in rows)
+    return square and is_number(rows[0][1]) and rows[0][1] == rows[1][0]
 
 
 def read_covariance(path: FilePath) -> Covariance:
@@ -117,10 +124,10 @@ def read_covariance(path: FilePath) -> Covariance:
 
 def parse_covariance(text: str) -> Covariance:
     """The covariance that a file's text holds."""
-    lines = _from_sample_size(text)
+    lines = _from_sample_size(text.replace("\u00a0", " "))
     if len(lines) < 3:
         raise PyscoreError(
-            "A covariance file needs the sample size alone on a line, a line of names, and the lower triangle."
+            "A covariance file needs a line with the sample size, a line of names, and the lower triangle."
         )
     (_, size), (_, header), *body = lines
     separator = find_separator(f"{header}\n{body[-1][1]}\n")
@@ -134,20 +141,20 @@ def parse_covariance(text: str) -> Covariance:
             f"The covariance has {len(names)} names but {len(rows)} rows. Give one row a name."
         )
     square = len(rows[0]) == len(names)
-    decimal_comma = uses_decimal_comma([cell for row in rows[:50] for cell in row])
+    mark = decimal_mark([cell for row in rows[:50] for cell in row])
     matrix = np.zeros((len(names), len(names)))
     for position, ((number, _), row) in enumerate(zip(body, rows, strict=True)):
         width = len(names) if square else position + 1
         if len(row) != width:
             raise PyscoreError(f"Line {number} of the covariance has {len(row)} entries, and needs {width}.")
-        matrix[position, :width] = _entries(row, number, decimal_comma)
+        matrix[position, :width] = _entries(row, number, mark)
     full = matrix if square else matrix + np.tril(matrix, -1).T
     return Covariance(full, names, int(re.findall(r"\d+", size)[0]))
 
 
-def _entries(row: list[str], line: int, decimal_comma: bool) -> np.ndarray:
+def _entries(row: list[str], line: int, mark: str) -> np.ndarray:
     try:
-        values = parse_numbers(row, decimal_comma)
+        values = parse_numbers(row, mark)
         if not np.isnan(values).any():
             return values
         wrong = row[np.isnan(values).argmax()]
@@ -164,8 +171,6 @@ def write_covariance(covariance: Covariance, path: FilePath) -> None:
     if awkward:
         raise PyscoreError(f"A covariance file cannot hold the names {listed(awkward)}. Rename them.")
     plain = all(re.fullmatch(r"[\w.+-]+", name) for name in covariance.names)
-    header = io.StringIO()
-    quoting = csv.QUOTE_MINIMAL if plain else csv.QUOTE_ALL
-    csv.writer(header, delimiter="\t", quoting=quoting, lineterminator="").writerow(covariance.names)
+    header = "\t".join(name if plain else '"' + name.replace('"', '""') + '"' for name in covariance.names)
     triangle = ["\t".join(map(repr, row[: at + 1].tolist())) for at, row in enumerate(covariance.matrix)]
-    write_text(path, "\n".join([str(covariance.rows), header.getvalue(), *triangle, ""]))
+    write_text(path, "\n".join([str(covariance.rows), header, *triangle, ""]))

@@ -37,11 +37,13 @@ def describe(source: Source, options: Options, most: int | None = None) -> Itera
         for at in positions:
             yield Line(source.names[at], "continuous", values=f"variance {source.matrix[at, at]:.6g}")
         return
-    if isinstance(source, Scan) and positions:
+    if not positions:
+        return
+    if isinstance(source, Scan):
         rows = min(_SCANNED, 4 * streams.CHUNK_CELLS // len(positions))
         source = streams.load(source, [source.names[at] for at in positions], rows)
         positions, caveat = list(range(len(positions))), f"First {rows:,} rows." * (source.length == rows)
-    for at in positions if not isinstance(source, Scan) else ():
+    for at in positions:
         name = source.names[at]
         try:
             if counts[name] > 1:
@@ -65,10 +67,10 @@ def _display(
 ) -> tuple[str, list[list[str]], list[str]]:
     """A title, a grid of cells, and remarks to go below."""
     rows = source.rows if isinstance(source, Covariance) else streams.length(source)
-    title = f"{'Covariance' if isinstance(source, Covariance) else 'Table'} of {rows:,} rows and {len(names):,} columns"
-    title += f", missing={options.missing!r}" * (options.missing != "drop") + ", weighted" * (
-        options.weights is not None
-    )
+    kind = "Covariance" if isinstance(source, Covariance) else "Table"
+    title = f"{kind} of {rows:,} rows and {len(names):,} columns"
+    title += "" if options.missing == "drop" else f", missing={options.missing!r}"
+    title += "" if options.weights is None else ", weighted"
     lines = list(describe(source, options, _SHOWN))
     grid = [["" if cell is None else str(cell) for cell in line[:-1]] for line in (Line._fields, *lines)]
     remarks = [f"… and {len(names) - _SHOWN:,} more columns: see describe()."] * (len(names) > _SHOWN)

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -26,7 +27,9 @@ _AMOUNT = re.compile(r"[-+(]?[$€£¥]? ?-?\d[\d.,\s]*[$€£¥%)]?|-?\d+[.,]\d
 
 
 def all_measurements(matrix: np.ndarray, reading: Reading) -> bool:
-    """Whether a glance shows every row of a float matrix to be a continuous column with no gaps."""
+    """Whether a glance shows every row of a matrix to be a continuous column with no gaps."""
+    if matrix.dtype != np.float64:
+        return False
     head = matrix[:, :8]
     plain = reading == "continuous" or (reading == "mixed" and (head != np.floor(head)).any(axis=1).all())
     return bool(plain and np.einsum("ij,ij->", matrix, matrix) < LARGEST**2)
@@ -68,7 +71,7 @@ class Judge:
         return variable
 
     def read_as(self, column: Column, levels: Sequence[str] | None, closed: bool = False) -> Variable:
-        """Read a column of a known kind. Known levels keep their codes, and new ones follow unless `closed`."""
+        """Read a column of a known kind. Known levels keep their codes; new ones follow unless `closed`."""
         self.reading, self.declared = "continuous" if levels is None else "discrete", True
         variable = self.read(column)
         if levels is None or variable.levels is None:
@@ -126,13 +129,13 @@ class Judge:
                 return recode(codes, labels, levels, len(levels))
             column = Text(codes, column.levels)
         marks = GAP_MARKERS | self.markers
-        labels = [None if label in marks else label for label in map(str.strip, column.labels)]
+        labels = [None if label in marks else label for label in map(_tidy, column.labels)]
         if {label.capitalize() for label in labels if label} <= set(_TRUTH):
             labels = [label and label.capitalize() for label in labels]
             if self.reading == "continuous":
                 labels = [label and str(_TRUTH.index(label)) for label in labels]
         distinct = sorted({label for label in labels if label})
-        values = self._parse(distinct, column.decimal_comma)
+        values = self._parse(distinct, column.decimal_mark)
         words = [label for label, value in zip(distinct, values.tolist(), strict=True) if math.isnan(value)]
         if words and self.reading == "continuous":
             problem = f"holds text ({self._first(words, codes, labels)}), and {self.reader} needs numbers"
@@ -145,9 +148,9 @@ class Judge:
             distinct = [distinct[position] for position in values.argsort(kind="stable")]
         return recode(codes, labels, distinct)._replace(doubt=doubt)
 
-    def _parse(self, labels: list[str], decimal_comma: bool) -> np.ndarray:
+    def _parse(self, labels: list[str], mark: str) -> np.ndarray:
         try:
-            return parse_numbers(labels, decimal_comma)
+            return parse_numbers(labels, mark)
         except AmbiguousNumberError as error:
             if self.declared and self.reading == "discrete":
                 return np.full(len(labels), np.nan)
@@ -170,6 +173,12 @@ class Judge:
             problem = f"holds numbers with units or other marks, such as {words[0]!r}"
             raise self._refusal(problem, f"Write plain numbers, or {self._declare()}")
         self._refuse_identifiers(distinct, "identifiers or free text")
+        alike: dict[str, str] = {}
+        for word in words:
+            other = alike.setdefault(unicodedata.normalize("NFKC", word).casefold().rstrip("."), word)
+            if other != word and len(word) > 1:
+                problem = f"has the levels {other!r} and {word!r}, which are kept apart"
+                return f"Column {self.name!r} {problem}. Spell them alike, or {self._declare()}."
         return ""
 
     def _refuse_identifiers(self, levels: Sequence[str], what: str) -> None:
@@ -223,9 +232,15 @@ def _may_be_codes(numbers: np.ndarray) -> bool:
 
 
 def _counts_rows(values: np.ndarray) -> bool:
-    return (
-        len(values) > FEW and values[-1] - values[0] == len(values) - 1 and bool((np.diff(values) == 1).all())
-    )
+    """Whether these run 1, 2, 3, ... A short run from elsewhere, such as of years, is left alone."""
+    count = len(values)
+    if count <= FEW or values[-1] - values[0] != count - 1:
+        return False
+    return bool((values[0] in (0, 1) or count > 200) and (np.diff(values) == 1).all())
+
+
+def _tidy(label: str) -> str:
+    return unicodedata.normalize("NFC", label.strip())
 
 
 def _spelling(label: str) -> str:

@@ -1,6 +1,7 @@
 """Numbers as people write them: decimal commas, grouped thousands, typographic minus signs."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,7 +10,7 @@ _EXPONENT = r"([eE][+-]?\d+)?"
 _POINT = re.compile(
     rf"[+-]?(([1-9]\d{{0,2}}([, ]\d{{3}})+|\d+)(\.\d*)?|\.\d+){_EXPONENT}|[+-]?(?i:inf|infinity)"
 )
-_TYPOGRAPHY = str.maketrans("−\u00a0\u202f\u2009'’", "-     ")
+_TYPOGRAPHY = str.maketrans("−'’", "-  ")
 _SWAP = str.maketrans(",.", ".,")
 
 
@@ -19,7 +20,8 @@ class AmbiguousNumberError(ValueError):
 
 def number_in(label: str) -> float:
     """The value of a numeral with a decimal point, or NaN."""
-    label = label if label.isascii() and "'" not in label else label.translate(_TYPOGRAPHY)
+    if not label.isascii() or "'" in label:
+        label = unicodedata.normalize("NFKC", label).translate(_TYPOGRAPHY)
     return float(label.replace(",", "").replace(" ", "")) if _POINT.fullmatch(label) else np.nan
 
 
@@ -28,25 +30,23 @@ def is_number(label: str) -> bool:
     return not (np.isnan(number_in(label)) and np.isnan(number_in(label.translate(_SWAP))))
 
 
-def uses_decimal_comma(cells: Sequence[str]) -> bool:
-    """Whether some cells can only have a decimal comma, and none can only have a decimal point."""
-    if not any("," in cell for cell in cells):
-        return False
-    point, comma = map(np.isnan, _both_ways(cells))
-    return bool((point & ~comma).any() and not (comma & ~point).any())
+def decimal_mark(cells: Sequence[str]) -> str:
+    """The decimal mark that a file's cells show beyond doubt: ".", "," or, if none or both, nothing."""
+    point, comma = map(np.isfinite, _both_ways([cell for cell in set(cells) if "," in cell or "." in cell]))
+    only_point, only_comma = (point & ~comma).any(), (comma & ~point).any()
+    return "" if only_point == only_comma else "." if only_point else ","
 
 
-def parse_numbers(labels: Sequence[str], decimal_comma: bool = False) -> np.ndarray:
-    """Each label's value, or NaN for a word, in the one style that fits most of them."""
-    joined = "".join(labels)
-    if not decimal_comma and "," not in joined:
+def parse_numbers(labels: Sequence[str], mark: str = "") -> np.ndarray:
+    """Each label's value, or NaN for a word, in the style that fits most. The file's `mark` settles a tie."""
+    if mark != "," and "," not in "".join(labels):
         return np.array([number_in(label) for label in labels])
     point, comma = _both_ways(labels)
     lead = np.isnan(point).sum() - np.isnan(comma).sum()
     differ = np.flatnonzero((point < comma) | (point > comma))
-    if lead == 0 and len(differ) and not (decimal_comma and "." not in joined):
+    if lead == 0 and len(differ) and not mark:
         raise AmbiguousNumberError(labels[differ[0]])
-    return comma if lead > 0 or (lead == 0 and decimal_comma) else point
+    return comma if lead > 0 or (lead == 0 and mark == ",") else point
 
 
 def _both_ways(labels: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:

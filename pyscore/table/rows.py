@@ -70,6 +70,14 @@ def refuse_length(length: int) -> None:
         )
 
 
+def report_doubts(variables: Sequence[Variable]) -> tuple[str, ...]:
+    """Warn of each doubtful reading, and return the notes."""
+    doubts = tuple(variable.doubt for variable in variables if variable.doubt)
+    for doubt in doubts:
+        warn(doubt)
+    return doubts
+
+
 def report_dropped(kept: int, dropped: int, gaps: Mapping[str, int]) -> tuple[str, ...]:
     """Warn of the rows lost to gaps and return the note, or refuse if most are lost."""
     if not kept and not dropped:
@@ -82,7 +90,7 @@ def report_dropped(kept: int, dropped: int, gaps: Mapping[str, int]) -> tuple[st
         raise PyscoreError(
             f"{counted} have missing values, so missing='drop' would lose most of the table. "
             f"Most gaps are in {worst}. Leave such columns out with exclude=, or keep every row with "
-            "missing='em' (estimates the covariance) or missing='available' (uses each family's complete rows)."
+            "missing='em' (estimates the covariance) or missing='available' (complete rows per family)."
         )
     note = f"Dropped {counted} for missing values" + (f" in {worst}" if worst else "")
     note += f" and {len(gaps) - 5:,} more columns." if len(gaps) > 5 else "."

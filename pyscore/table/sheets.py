@@ -14,13 +14,13 @@ from pyscore._files import find_separator, reading, split_cells
 from pyscore.errors import PyscoreError, listed
 from pyscore.table.columns import Text, from_cells, label_of, reduce
 from pyscore.table.meaning import GAP_MARKERS
-from pyscore.table.numerals import is_number, uses_decimal_comma
+from pyscore.table.numerals import decimal_mark, is_number
 
 Row = tuple[int, list[str]]
-Sheet = tuple[list[str], list[Any], list[str]]
+Sheet = tuple[list[str], Sequence[Any], list[str]]
 """Names, columns and notes."""
 
-_LARGE = 100_000  # bytes; under this, starting polars costs more than it saves.
+_LARGE = 200_000  # bytes; under this, starting polars costs more than it saves.
 _PLAIN_NUMBER = re.compile(r"[+-]?[\d.,]+([eE][+-]?\d+)?")
 
 
@@ -30,7 +30,8 @@ class _Layout(NamedTuple):
     """The header's line."""
     sample: list[list[str]]
     """The first rows below it."""
-    decimal_comma: bool
+    mark: str
+    """The decimal mark, if the first rows show it."""
     notes: list[str]
 
 
@@ -80,13 +81,14 @@ def _lay_out(rows: Iterator[Row]) -> tuple[_Layout, Iterable[Row]]:
     used = len({at for row in lower for at, cell in enumerate(row[:width]) if cell})
     start = next((at for at in range(len(cells)) if _is_header(cells[at:], width, used)), 0)
     (line, names), sample = head[start], cells[start + 1 :]
-    if len(names) == width - 1:
-        # R's write.table gives the row labels no cell in the header; some programs end rows with a separator.
-        names = ["", *names] if any(row[-1] for row in sample) else [*names, ""]
+    if len(names) == width - 1 and not any(row[-1] for row in sample):
+        names = [*names, ""]  # Some programs end each row with a separator.
+    elif len(names) == width - 1 and _has_row_labels(sample):
+        names = ["", *names]  # R's write.table gives them no cell in the header.
     _refuse_values_as_names([name for name in names if name], line)
     notes = [f"Skipped the title above the column names in line {line}."] if start else []
-    decimal_comma = uses_decimal_comma([cell for row in sample for cell in row[:500]])
-    return _Layout(names, line, sample, decimal_comma, notes), chain(head[start + 1 :], rows)
+    mark = decimal_mark([cell for row in sample for cell in row[:500]])
+    return _Layout(names, line, sample, mark, notes), chain(head[start + 1 :], rows)
 
 
 def _is_header(rows: list[list[str]], width: int, used: int) -> bool:
@@ -98,8 +100,14 @@ def _is_header(rows: list[list[str]], width: int, used: int) -> bool:
         if numeric == [False, True] and not GAP_MARKERS.intersection(below[0][1:]):
             return False
     if len(row) == width - 1 and all(cells[-1] for cells in below) and filled == 1:
-        return len({cells[0] for cells in below}) == len(below) and any(map(is_number, below[0]))
+        return _has_row_labels(below) and any(map(is_number, below[0]))
     return filled > used / 2 or (not row[0] and filled >= used - 1)
+
+
+def _has_row_labels(rows: list[list[str]]) -> bool:
+    labels = {row[0] for row in rows}
+    measurements = all(map(is_number, labels)) and not all(map(str.isdecimal, labels))
+    return len(labels) == len(rows) and not measurements
 
 
 def _refuse_values_as_names(names: list[str], line: int) -> None:
@@ -129,7 +137,7 @@ def _transpose(body: Iterable[Row], layout: _Layout) -> list[Any]:
 
 def _untyped(column: Any, layout: _Layout) -> Any:
     if isinstance(column, Text):
-        return column._replace(typed=False, decimal_comma=layout.decimal_comma)
+        return column._replace(typed=False, decimal_mark=layout.mark)
     return column
 
 
@@ -138,9 +146,9 @@ def _parse_regular(raw: bytes, separator: str, layout: _Layout) -> Sequence[Any]
     import polars as pl
 
     width = len(layout.names)
-    if any(len(row) != width for row in layout.sample) or _is_loose(raw, separator):
+    if {len(row) for row in layout.sample} != {width} or _is_loose(raw, separator):
         return None
-    other_mark = "." if layout.decimal_comma else ","
+    other_mark = "." if layout.mark == "," else ","
     numeric = [
         all(
             cell in GAP_MARKERS or (_PLAIN_NUMBER.fullmatch(cell) and other_mark not in cell)
@@ -157,20 +165,20 @@ def _parse_regular(raw: bytes, separator: str, layout: _Layout) -> Sequence[Any]
                 separator=separator,
                 schema={str(at): pl.Float64 if kind else pl.String for at, kind in enumerate(kinds)},
                 null_values=sorted(GAP_MARKERS),
-                decimal_comma=layout.decimal_comma and separator != ",",
+                decimal_comma=layout.mark == "," and separator != ",",
             )
             break
         except pl.exceptions.PolarsError:
             continue
     else:
         return None
+    ends = zip((frame[:, 0], frame[:, -1]), (layout.names[0], layout.names[-1]), strict=True)
+    if all(column.dtype == pl.String and (column == name).any() for column, name in ends):
+        return None  # The header may be repeated.
     if frame[:, -1].null_count():  # polars pads short and empty rows with gaps.
-        marks = raw.count(separator.encode()) - b"".join(islice(io.BytesIO(raw), layout.line)).count(
-            separator.encode()
-        )
-        empty = frame.select(pl.all_horizontal(pl.all().is_null())).to_series()
-        frame = frame.filter(~empty)
-        if marks != frame.height * (width - 1):
+        frame = frame.filter(~pl.all_horizontal(pl.all().is_null()))
+        body = sum(map(len, islice(io.BytesIO(raw), layout.line)))
+        if raw.count(separator.encode(), body) != frame.height * (width - 1):
             return None
     return [_untyped(reduce(_as_numbers(column, layout)), layout) for column in frame.get_columns()]
 
@@ -184,7 +192,7 @@ def _is_loose(raw: bytes, separator: str) -> bool:
 
 def _as_numbers(column: Any, layout: _Layout) -> Any:
     """Spare a long column of padded numbers the trip through Python strings."""
-    if column.dtype.is_float() or layout.decimal_comma:
+    if column.dtype.is_float() or layout.mark == ",":
         return column
     if column.head(40).str.strip_chars().cast(float, strict=False).is_null().all():
         return column

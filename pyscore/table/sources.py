@@ -1,6 +1,7 @@
 """Whatever the user calls data, opened as names and columns."""
 
 import os
+import re
 from collections.abc import Mapping, Sequence, Sized
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -53,13 +54,9 @@ def open_source(data: Any) -> Source:
     if library == "polars" and hasattr(data, "get_columns"):
         return _frame(data.columns, data.get_columns(), data.height)
     if library == "polars" and hasattr(data, "collect_schema"):
-        return _scan([data], "the LazyFrame", seekable=False)
+        return _scan([data], "the LazyFrame", _is_seekable(data))
     if library == "pandas" and data.ndim == 2:
-        # A Series for each column would cost more than all the rest of reading a small table.
-        fetch = getattr(data, "_get_column_array", lambda at: data.iloc[:, at])
-        return _frame(
-            list(map(str, data.columns.tolist())), list(map(fetch, range(data.shape[1]))), len(data)
-        )
+        return _from_pandas(data)
     if isinstance(data, np.ndarray | list | tuple):
         return _from_array(data)
     raise PyscoreError(
@@ -72,17 +69,17 @@ def _frame(names: Sequence[str], columns: Sequence[Any], length: int, notes: Seq
     """Set aside the columns that have no name."""
     if "" not in names and not (names and names[0] in _ROW_LABELS):
         return Frame(names, columns, length, tuple(notes))
-    kept = []
+    kept: list[tuple[str, Any]] = []
+    labelled = False
     for at, (name, column) in enumerate(zip(names, columns, strict=True)):
-        if name in _ROW_LABELS and not kept and not _is_blank(column) and not any(names[:at]):
-            notes = [*notes, "The first column has no name, so it is taken for row labels."][: len(notes) + 1]
+        if name in _ROW_LABELS and not kept:
+            labelled = labelled or not _is_blank(column)
         elif name:
             kept.append((name, column))
         elif not _is_blank(column):
             kept.append((f"column {at + 1}", Unusable("has values but no name in the header")))
-    return Frame(
-        [name for name, _ in kept], [column for _, column in kept], length, tuple(dict.fromkeys(notes))
-    )
+    notes = [*notes, "The first column has no name, so it is taken for row labels."] if labelled else notes
+    return Frame([name for name, _ in kept], [column for _, column in kept], length, tuple(notes))
 
 
 def _is_blank(column: Any) -> bool:
@@ -93,6 +90,15 @@ def _is_blank(column: Any) -> bool:
 
 def _length(column: Any) -> int:
     return len(column.codes if isinstance(column, Factor | Text) else column)
+
+
+def _from_pandas(data: Any) -> Frame:
+    # A Series for each column would cost more than all the rest of reading a small table.
+    fetch = getattr(data, "_get_column_array", lambda at: data.iloc[:, at])
+    columns = [fetch(at) for at in range(data.shape[1])]
+    if all(type(c) is np.ndarray and c.dtype == np.float64 and not c.flags.contiguous for c in columns):
+        columns = data.to_numpy().T  # They are views of one matrix in row order.
+    return _frame(list(map(str, data.columns.tolist())), columns, len(data))
 
 
 def _from_mapping(data: Mapping[Any, Any]) -> Frame:
@@ -171,6 +177,16 @@ def _scan_files(files: list[Path], scanner: str, origin: Path) -> Scan:
         scan([file.resolve() for file in group], glob=False, hive_partitioning=hive) for group in groups
     ]
     return _scan(queries, str(origin), seekable=True)
+
+
+def _is_seekable(query: Any) -> bool:
+    """Whether polars would hand a slice of this query straight to the reader of a Parquet or Arrow file."""
+    import polars as pl
+
+    with reading("the LazyFrame", pl.exceptions.PolarsError):
+        plan = query.slice(1, 1).explain()
+    pushed = re.search(r"(Parquet|Ipc) SCAN(?s:.*)SLICE: Positive \{ offset: 1, len: 1 \}", plan)
+    return bool(pushed) and plan.count(" SCAN ") == 1 and "SELECTION" not in plan
 
 
 def _scan(queries: list[Any], origin: str, seekable: bool) -> Scan:

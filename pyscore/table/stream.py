@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from pyscore._files import reading as reading_file
-from pyscore.table.coding import MAX_LEVELS, Variable, code_type, occurring
+from pyscore.table.coding import Variable, code_type, occurring
 from pyscore.table.columns import reduce
 from pyscore.table.dataset import Dataset, Missing, Reading
 from pyscore.table.options import Options
@@ -18,6 +18,7 @@ from pyscore.table.rows import (
     gap_counts,
     read_weights,
     refuse_length,
+    report_doubts,
     report_dropped,
     rescaling_note,
 )
@@ -101,14 +102,22 @@ class Part:
         """Some columns of this part, as small polars frames."""
         import polars as pl
 
-        query = self.scan.queries[0].select(pl.selectors.by_name(names))
+        query = self.scan.queries[0]
         step, end = max(CHUNK_CELLS // len(self.names), 1), self.start + self.length
         if self.scan.seekable:
+            # polars maps whole row groups of the columns that it reads, so ask for a quarter at a time.
+            width = max(len(names) // 4 + 1, 8)
+            groups = [pl.selectors.by_name(names[at : at + width]) for at in range(0, len(names), width)]
             for start in range(self.start, end, step):
-                yield run(self.scan, query.slice(start, min(step, end - start)))
+                rows = query.slice(start, min(step, end - start))
+                yield pl.DataFrame(
+                    [column for group in groups for column in run(self.scan, rows.select(group))]
+                )
         else:
             with reading_file(self.scan.origin, pl.exceptions.PolarsError):
-                yield from filter(len, query.collect_batches(chunk_size=step))
+                yield from filter(
+                    len, query.select(pl.selectors.by_name(names)).collect_batches(chunk_size=step)
+                )
 
 
 @dataclass(frozen=True, eq=False)
@@ -183,41 +192,41 @@ def open_stream(
     levels = tuple(variable.levels for variable in variables)
     levels = _levels_in_use([replace(part, levels=levels) for part in parts], variables)
     parts = [replace(part, levels=levels) for part in parts]
-    notes: tuple[str, ...] = ()
+    notes = report_doubts(variables)
     if options.weights is not None:
         weights = (chunk.weights for part in parts for chunk in part.chunks() if chunk.weights is not None)
         rows, total, shares = np.sum([(len(w), w.sum(), fractional(w)) for w in weights], axis=0)
         if shares:
-            parts, notes = [replace(part, scale=rows / total) for part in parts], (rescaling_note(int(rows)),)
+            parts = [replace(part, scale=rows / total) for part in parts]
+            notes = (*notes, rescaling_note(int(rows)))
     return Stream(tuple(names), levels, options.missing, tuple(parts), notes)
 
 
 def _survey(parts: list[Part], options: Options, reading: Reading, reader: str, rows: int) -> list[Variable]:
-    """Judge each column by its distinct values. One that proves continuous is read no further."""
+    """Judge each column by its distinct values. One whose kind and levels are settled is read no further."""
     import polars as pl
 
     names = parts[0].names
     judges = {name: options.judge(name, reading, reader, rows, first_row=None) for name in names}
     found = dict.fromkeys(names, Variable(np.empty(0)))
     distinct: dict[str, Any] = {name: None for name in names if judges[name].reading != "continuous"}
+
+    def settled(name: str, column: Any) -> bool:
+        seen = distinct[name]
+        distinct[name] = (column if seen is None else pl.concat([seen, column.unique()])).unique()
+        if seen is None or len(distinct[name]) > len(seen):
+            found[name] = judges[name].read(reduce(distinct[name]))
+        return found[name].levels is None or found[name].declared > 0
+
     for part in parts:
         for frame in part.frames(list(distinct)) if distinct else ():
-            for name, seen in list(distinct.items()):
-                column = frame[name]
-                if seen is None and column.dtype.is_float() and len(column) > 1000:
-                    if judges[name].read(reduce(column.head(1000))).levels is None:
-                        del distinct[name]
-                        continue
-                merged = (column if seen is None else pl.concat([seen, column.unique()])).unique()
-                distinct[name] = merged
-                if seen is None or len(merged) > len(seen):
-                    found[name] = judges[name].read(reduce(merged))
-                    if found[name].levels is None or len(merged) > 2 * MAX_LEVELS:
-                        del distinct[name]
+            for name in list(distinct):
+                if settled(name, frame[name].head(1000)) or settled(name, frame[name]):
+                    del distinct[name]
             if not distinct:
                 break
-    for name, merged in distinct.items():
-        judges[name].read_whole(reduce(merged))
+    for name, values in distinct.items():
+        judges[name].read_whole(reduce(values))
     return list(found.values())
 
 

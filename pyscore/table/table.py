@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import numpy as np
 
-from pyscore.errors import PyscoreError, listed, suggestion, warn
+from pyscore.errors import PyscoreError, listed, suggestion
 from pyscore.table import description
 from pyscore.table import stream as streams
 from pyscore.table.coding import Variable
@@ -15,7 +15,7 @@ from pyscore.table.covariance import Covariance
 from pyscore.table.dataset import Dataset, Missing, Reading
 from pyscore.table.meaning import all_measurements
 from pyscore.table.options import Options, refuse_unknown
-from pyscore.table.rows import assemble, finish, gap_counts, read_weights, refuse_length
+from pyscore.table.rows import assemble, finish, gap_counts, read_weights, refuse_length, report_doubts
 from pyscore.table.sources import Frame, Scan, Source, open_source
 from pyscore.table.stream import Stream
 
@@ -173,10 +173,9 @@ class Table:
             return opened if stream else opened.collect()
         frame = self._load(names)
         columns, weights = frame.columns, self._weights(frame)
-        if type(columns) is np.ndarray and columns.dtype == np.float64 and options is _DEFAULTS:
-            # Column by column, a matrix in row order would be read many times over.
-            if all_measurements(columns, reading):
-                return Dataset(names, (None,) * len(names), np.empty((0, frame.length), np.uint8), columns)
+        # Column by column, a matrix in row order would be read many times over.
+        if options is _DEFAULTS and type(columns) is np.ndarray and all_measurements(columns, reading):
+            return Dataset(names, (None,) * len(names), np.empty((0, frame.length), np.uint8), columns)
         rows = frame.length if weights is None else max(frame.length, weights.sum())
         variables = [
             options.judge(name, reading, reader, rows).read_whole(reduce(column))
@@ -212,13 +211,9 @@ class Table:
         return read_weights(reduce(frame.columns[frame.names.index(name)]), name)
 
     def _pack(self, names: Sequence[str], variables: list[Variable], weights: np.ndarray | None) -> Dataset:
-        doubts = [variable.doubt for variable in variables if variable.doubt]
-        for doubt in doubts:
-            warn(doubt)
+        notes = (*self._source.notes, *report_doubts(variables))
         dataset = assemble(names, variables, weights, self._options.missing)
-        return finish(
-            dataset, gap_counts(names, variables) if dataset.dropped else {}, [*self._source.notes, *doubts]
-        )
+        return finish(dataset, gap_counts(names, variables) if dataset.dropped else {}, notes)
 
 
 def as_table(data: Any) -> Table:

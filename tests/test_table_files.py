@@ -1,0 +1,147 @@
+import gzip
+import json
+import random
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+
+from pyscore.errors import PyscoreError
+from pyscore.table import Table, sheets
+
+INPUTS = Path(__file__).parent / "data" / "inputs"
+CLEAN = "dose,site,n\n1.5,Köln,1200\n-0.25,Rome,7\n1000.5,Köln,7\n"
+R_TABLE = '"dose" "site" "n"\n"1" 1.5 "Köln" 1200\n"2" -0.25 "Rome" 7\n"3" 1000.5 "Köln" 7\n'
+SAVED = {
+    "clean": CLEAN,
+    "no last line end": CLEAN.strip(),
+    **{f"separator {s!r}": CLEAN.replace(",", s) for s in ("\t", ";", "|", " ", "    ", " , ")},
+    "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
+    "quoted decimal commas": 'dose,site,n\n"1,5",Köln,1200\n"-0,25",Rome,7\n"1000,5",Köln,7\n',
+    "thousands": CLEAN.replace("1200", '"1,200"').replace("1000.5", '"1,000.5"'),
+    "European thousands": "dose;site;n\n1,5;Köln;1.200\n-0,25;Rome;7\n1.000,5;Köln;7\n",
+    "typographic minus": CLEAN.replace("-", "−"),
+    "empty rows": "\n" + CLEAN.replace("\n", "\n\n,,\n"),
+    "title": "Trial results\n\n" + CLEAN,
+    "title with a separator": "Trial results, May\n" + CLEAN,
+    "padded title": "Trial results,,\n,,\n" + CLEAN,
+    "separator hint": "sep=;\n" + CLEAN.replace(",", ";"),
+    "trailing separators": CLEAN.replace("\n", ",\n"),
+    "write.table": R_TABLE,
+    "write.csv": '"",' + R_TABLE.replace(" ", ","),
+}
+
+
+@pytest.fixture(params=["cell by cell", "with polars"])
+def save(request, tmp_path, monkeypatch):
+    if request.param == "with polars":
+        monkeypatch.setattr(sheets, "_LARGE", 0)
+
+    def save(text):
+        (tmp_path / "data.txt").write_text(text, "utf-8")
+        return tmp_path / "data.txt"
+
+    return save
+
+
+def assert_clean(path):
+    dataset = Table(path).prepare()
+    assert dataset.names == ("dose", "site", "n")
+    assert dataset.levels == (None, ("Köln", "Rome"), ("7", "1200"))
+    assert dataset.codes.tolist() == [[0, 1, 0], [1, 0, 0]]
+    assert dataset.values[0].tolist() == [1.5, -0.25, 1000.5]
+    assert dataset.dropped == 0
+
+
+@pytest.mark.parametrize("form", SAVED)
+def test_untidy_text_reads_as_the_clean_file(save, form):
+    assert_clean(save(SAVED[form]))
+
+
+@pytest.mark.parametrize("writer", ["write_parquet", "write_ipc", "write_excel"])
+def test_binary_formats_are_known_by_their_content(tmp_path, writer):
+    getattr(pl.read_csv(CLEAN.encode()), writer)(tmp_path / "data.xlsx")
+    assert_clean((tmp_path / "data.xlsx").rename(tmp_path / "data"))
+    (tmp_path / "cut").write_bytes((tmp_path / "data").read_bytes()[:60])
+    with pytest.raises(PyscoreError, match="cut"):
+        Table(tmp_path / "cut").prepare()
+
+
+def test_a_compressed_file_from_windows(tmp_path):
+    (tmp_path / "a.gz").write_bytes(gzip.compress(CLEAN.replace("\n", "\r\n").encode("cp1252")))
+    assert_clean(tmp_path / "a.gz")
+
+
+def test_a_frame_that_pandas_saved_and_read_back_loses_its_row_labels(tmp_path):
+    pd.DataFrame({"a": [0.5, 1.5]}).to_csv(tmp_path / "a.csv")
+    assert Table(pd.read_csv(tmp_path / "a.csv")).names == Table(tmp_path / "a.csv").names == ("a",)
+
+
+@pytest.mark.parametrize("marker", ["", "NA", "NaN", "*", "?", " NA ", "-99", "-99.0"])
+def test_gaps_below_the_first_rows(save, marker):
+    path = save("a,b\n" + "1.5,2\n" * 50 + f"{marker},3\n2.5,{marker}\n")
+    dataset = Table(path, missing="available", missing_values=-99).prepare()
+    assert np.flatnonzero(np.isnan(dataset.values[0])).tolist() == [50]
+    assert (dataset.levels[1], dataset.codes[0, -3:].tolist()) == (("2", "3"), [0, 1, 2])
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "empty"),
+        ("a,b\n", "no rows"),
+        ("1.5,2\n3,4\n", "Line 1 holds values"),
+        ("a,b,c\n" + "1,2,3\n" * 50 + "1,2\n", "Line 52 has 2 cells"),
+        ("a,b,c\n" + "1,2,3\n" * 50 + "1,2,3,4\n", "Line 52 has 4 cells"),
+        ("a,b,c\n1,2\n1,2,3\n1,2,3\n", "Line 2 has 2 cells"),
+        ("a,b\n1,x\n2,y\na,b\n1,x\n", "Line 4 repeats"),
+        ('a,b\n1,x\n2,"y\n1,x\n', "Line 3 opens a quote"),
+        ("a,b\n" + "1.5,2\n2.5,3\n" * 25 + "oops,2\n", "'a'.*'oops' in row 51"),
+        ("a\tb\n1,234\t1\n5,678\t2\n", "'1,234'.*decimals or thousands"),
+        ("a,b\n1.5,2,3\n2.5,3,4\n", "Line 2 has 3 cells"),
+        ("a,,c\n1,2,3\n4,5,6\n", "'column 2' has values but no name"),
+    ],
+)
+def test_a_faulty_file_is_refused_with_its_cause(save, text, message):
+    with pytest.raises(PyscoreError, match=message):
+        Table(save(text)).prepare()
+
+
+def test_a_single_column(save):
+    assert Table(save("dose\n1.5\n2.5\n")).prepare().values[0].tolist() == [1.5, 2.5]
+
+
+@pytest.mark.filterwarnings("ignore::pyscore.errors.PyscoreWarning")
+def test_any_text_gives_a_table_or_a_message(save):
+    pieces = ["a", "b", "1", "2.5", "NA", ",", ",", ";", "\t", " ", '"', "\n", "\n", "é"]
+    for seed in range(300):
+        generator = random.Random(seed)
+        with suppress(PyscoreError):
+            table = Table(save("".join(generator.choices(pieces, k=generator.randrange(40)))))
+            assert repr(table)
+            assert table.prepare().rows > 0
+
+
+CASES = [json.loads(line) for line in (INPUTS / "expected.jsonl").read_text("utf-8").splitlines()]
+
+
+@pytest.mark.filterwarnings("ignore:Dropped 4 of 30 rows")
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["data"])
+def test_the_awkward_inputs(case):
+    table = Table(INPUTS / case["data"])
+    reading = "continuous" if case["score"] == "SemBic" else "discrete"
+    if "error_names" in case:
+        with pytest.raises(PyscoreError) as refusal:
+            table.prepare(reading)
+        assert all(f"'{name}'" in str(refusal.value) for name in case["error_names"])
+    else:
+        assert {case["node"], *case["parents"]} <= set(table.prepare(reading).names)
+
+
+@pytest.mark.parametrize("name", ["semicolons_decimal_commas", "row_labels"])
+def test_awkward_inputs_hold_the_plain_numbers(name):
+    plain = np.loadtxt(INPUTS / "odd_names.csv", delimiter=",", skiprows=1, encoding="utf-8")
+    np.testing.assert_array_equal(Table(INPUTS / f"{name}.csv").prepare().values, plain.T)
