@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+import xlsxwriter
 
-from pyscore.errors import PyscoreError
+from pyscore.errors import PyscoreError, PyscoreWarning
 from pyscore.table import Table, sheets
 
 INPUTS = Path(__file__).parent / "data" / "inputs"
@@ -68,6 +69,15 @@ def test_binary_formats_are_known_by_their_content(tmp_path, writer):
     (tmp_path / "cut").write_bytes((tmp_path / "data").read_bytes()[:60])
     with pytest.raises(PyscoreError, match="cut"):
         Table(tmp_path / "cut").prepare()
+
+
+def test_the_largest_sheet_is_read(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        book.add_worksheet("Cover").write(0, 0, "Exported in May")
+        book.add_worksheet("Empty")
+        pl.read_csv(CLEAN.encode()).write_excel(book, "Trial", position="C3")
+    with pytest.warns(PyscoreWarning, match="'Trial', and not 'Cover'"):
+        assert_clean(tmp_path / "a.xlsx")
 
 
 def test_a_compressed_file_from_windows(tmp_path):

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pyscore._files import find_separator, reading, split_cells
-from pyscore.errors import PyscoreError, listed
+from pyscore.errors import PyscoreError, listed, warn
 from pyscore.table.columns import Text, from_cells, label_of, reduce
 from pyscore.table.meaning import GAP_MARKERS
 from pyscore.table.numerals import decimal_mark, is_number
@@ -57,17 +57,21 @@ def read_delimited(raw: bytes) -> Sheet:
 
 
 def read_workbook(path: Path) -> Sheet:
-    """The columns of the first sheet that holds anything."""
+    """The columns of the largest sheet, as the others are mostly covers and notes."""
     from python_calamine import CalamineError, CalamineWorkbook
 
     with reading(path, CalamineError), path.open("rb") as file:
         book = CalamineWorkbook.from_filelike(file)
-        sheets = [sheet for name in book.sheet_names if (sheet := book.get_sheet_by_name(name)).end]
-        cells = sheets[0].to_python(skip_empty_area=False) if sheets else []
+        sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names]
+        sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
+        cells = sheet.to_python(skip_empty_area=False) if sheet.end else []
     rows = ((line, [label_of(cell).strip() for cell in row]) for line, row in enumerate(cells, 1))
     layout, body = _lay_out(row for row in rows if any(row[1]))
-    notes = [f"Read the sheet {sheets[0].name!r}, the first of {len(sheets)}."] if len(sheets) > 1 else []
-    return layout.names, _transpose(body, layout), notes + layout.notes
+    notes = layout.notes
+    if others := [other.name for other in sheets if other.end and other is not sheet]:
+        notes = [f"Read the largest sheet, {sheet.name!r}, and not {listed(others)}.", *notes]
+        warn(notes[0])
+    return layout.names, _transpose(body, layout), notes
 
 
 def _lay_out(rows: Iterator[Row]) -> tuple[_Layout, Iterable[Row]]:
@@ -156,7 +160,9 @@ def _parse_regular(raw: bytes, separator: str, layout: _Layout) -> Sequence[Any]
         )
         for cells in zip(*layout.sample, strict=True)
     ]
-    for kinds in (numeric, [False] * width):  # A stray word further down needs its column as text.
+    # Fastest first: each marker slows every cell, and a stray word further down needs its column as text.
+    seen = GAP_MARKERS.intersection(chain.from_iterable(layout.sample))
+    for kinds, markers in ((numeric, seen), (numeric, GAP_MARKERS), ([False] * width, GAP_MARKERS)):
         try:
             frame = pl.read_csv(
                 raw,
@@ -164,7 +170,7 @@ def _parse_regular(raw: bytes, separator: str, layout: _Layout) -> Sequence[Any]
                 skip_lines=layout.line,
                 separator=separator,
                 schema={str(at): pl.Float64 if kind else pl.String for at, kind in enumerate(kinds)},
-                null_values=sorted(GAP_MARKERS),
+                null_values=sorted(markers) or None,
                 decimal_comma=layout.mark == "," and separator != ",",
             )
             break
