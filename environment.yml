@@ -12,6 +12,8 @@ dependencies:
   - r-tibble
   - rpy2
   - firefox
+  - gtk3
+  - alsa-lib
   - geckodriver
   - selenium
   - jupyterlab

@@ -1,31 +1,34 @@
-"""How Python becomes machine code here: two decorators and their disk cache.
+"""How Python becomes machine code here: a few decorators and their disk cache.
 
 Compiled code releases the GIL and cannot allocate. Without allocation numba counts no references,
 which is what makes tuples of arrays cheap to pass around; callers hand in the scratch space.
 """
 
 import hashlib
+import inspect
 import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, wraps
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
 from numba.core.caching import FunctionCache
-from numba.extending import intrinsic, register_jitable
+from numba.extending import intrinsic, overload_method, register_jitable
 from platformdirs import user_cache_dir
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Record = TypeVar("Record", bound=type)
 
+_method_names: set[str] = set()
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
-def kernel(function: Function, *, stored: bool = True) -> Function:
+def kernel(function: Function, *, stored: bool = True, **options: Any) -> Any:
     """Compile a function that Python calls, at its first use, and keep it on disk if `stored`."""
-    dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
+    dispatcher = numba.njit(nogil=True, **_OPTIONS, **options)(function)
     if stored:
         usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _cache_folder()  # type: ignore[attr-defined]
         with suppress(RuntimeError):  # No folder is writable, so every process compiles for itself.
@@ -47,6 +50,24 @@ def inlined(function: Function) -> Function:
 def reordered(function: Function) -> Function:
     """A routine over finite numbers whose sums may be regrouped, so that they vectorise."""
     return routine(function, fastmath={"reassoc", "contract"})
+
+
+def with_methods(record: Record) -> Record:
+    """Let compiled code call the methods of a NamedTuple. Unlike a jitclass, this keeps the disk cache."""
+    for name, member in vars(record).items():
+        if inspect.isfunction(member) and not name.startswith("_"):
+            _register_method(record, name, member)
+    return record
+
+
+def _register_method(record: type, name: str, method: Callable[..., Any]) -> None:
+    @wraps(method)  # Numba wants the chooser and the method to have one signature.
+    def choose(self: Any, *arguments: Any) -> Any:
+        return vars(self.instance_class).get(name)
+
+    if name not in _method_names:
+        _method_names.add(name)
+        overload_method(numba.types.BaseNamedTuple, name, jit_options=_OPTIONS, strict=False)(choose)
 
 
 def _unary(source: Any, target: Any, emit: Callable[..., Any]) -> Any:

@@ -1,0 +1,57 @@
+"""The command line. Each command is a module with `add_arguments(parser)` and `run(arguments)`."""
+
+import argparse
+import importlib
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import NoReturn
+
+from pyscore.errors import PyscoreError
+
+COMMANDS = {
+    "score": "score a graph on a table",
+    "learn": "search for the best graph",
+    "describe": "show how each column of a table is read",
+    "demo": "score and learn a small generated example",
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"pyscore: error: {message}. See '{self.prog} --help'.\n")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else list(argv)
+    parser = _Parser(prog="pyscore", description="Score, learn and check Bayesian-network structures.")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(
+            name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.", allow_abbrev=False
+        )
+        if argv[:1] == [name]:  # Only the command that runs pays for its imports.
+            module = importlib.import_module(f"{__name__}.{name.replace('-', '_')}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    arguments = parser.parse_args(argv or ["--help"])
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_: _say("warning", message)  # type: ignore[assignment]
+            status = arguments.run(arguments) or 0
+            sys.stdout.flush()
+            return status
+    except PyscoreError as error:
+        _say("error", error)
+        return 1
+    except KeyboardInterrupt:
+        _say("stopped", "interrupted")
+        os._exit(130)  # A thread may be deep in the compiler, which cannot be asked to stop.
+    except BrokenPipeError:
+        os._exit(141)
+
+
+def _say(kind: str, message: object) -> None:
+    print(f"pyscore: {kind}: {' '.join(str(message).splitlines())}", file=sys.stderr, flush=True)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pyscore._jit import inlined, kernel, routine
+from pyscore.errors import PyscoreError
 from pyscore.graph.rules import Rules, allowed, bit_matrix, flip, has, make_rules, pinned
 
 
@@ -23,6 +24,7 @@ class Pdag(NamedTuple):
     order: np.ndarray  # topological, after `orient`
     stack: np.ndarray
     mark: np.ndarray
+    spare: np.ndarray  # [the last edge number freed, or -1; how many numbers were ever used]
 
 
 def empty_pdag(size: int, capacity: int) -> Pdag:
@@ -33,8 +35,16 @@ def empty_pdag(size: int, capacity: int) -> Pdag:
         np.zeros(2 * capacity, bool),
         np.zeros(capacity, bool),
         bit_matrix(size),
-        *np.zeros((3, size), np.int64),
+        np.zeros(size, np.int64),
+        np.zeros(size, np.int64),
+        np.zeros(size, np.int64),
+        np.array([-1, 0]),
     )
+
+
+def growable_pdag(size: int) -> Pdag:
+    """An empty graph for a search to fill. Room that it does not use is never touched."""
+    return empty_pdag(size, size * min(size // 2 + 1, 200))
 
 
 def compelled(size: int, arcs: np.ndarray, rules: Rules | None = None) -> np.ndarray:
@@ -72,14 +82,23 @@ def _compelled(graph: Pdag, arcs: np.ndarray, rules: Rules) -> None:
 def load(graph: Pdag, pairs: np.ndarray, directed: int) -> bool:
     """Fill an empty graph with edges, of which the first `directed` are fixed, and orient it."""
     for edge in range(len(pairs)):
-        join(graph, edge, pairs[edge, 0], pairs[edge, 1])
+        join(graph, pairs[edge, 0], pairs[edge, 1])
         graph.fixed[edge] = edge < directed
     return orient(graph)
 
 
 @routine
-def join(graph: Pdag, edge: int, tail: int, head: int) -> None:
-    """Add tail -> head under an edge number that is not in use."""
+def join(graph: Pdag, tail: int, head: int) -> None:
+    edge = graph.spare[0]
+    if edge >= 0:
+        graph.spare[0] = graph.following[2 * edge]
+    else:
+        edge = graph.spare[1]
+        graph.spare[1] += 1
+        if edge == len(graph.fixed):
+            raise PyscoreError(
+                "The graph has grown past 200 edges a node. Raise the penalty or set max_parents."
+            )
     for end, near, far in ((2 * edge, tail, head), (2 * edge + 1, head, tail)):
         graph.far[end] = far
         graph.following[end] = graph.first[near]
@@ -89,7 +108,11 @@ def join(graph: Pdag, edge: int, tail: int, head: int) -> None:
 
 
 @routine
-def part(graph: Pdag, edge: int) -> None:
+def part(graph: Pdag, tail: int, head: int) -> None:
+    end = graph.first[head]
+    while graph.far[end] != tail:
+        end = graph.following[end]
+    edge = end >> 1
     for end in range(2 * edge, 2 * edge + 2):
         near = graph.far[end ^ 1]
         flip(graph.adjacent, near, graph.far[end])
@@ -100,6 +123,34 @@ def part(graph: Pdag, edge: int) -> None:
             while graph.following[before] != end:
                 before = graph.following[before]
             graph.following[before] = graph.following[end]
+    graph.following[2 * edge] = graph.spare[0]
+    graph.spare[0] = edge
+
+
+@routine
+def parents_of(graph: Pdag, node: int, out: np.ndarray) -> int:
+    """Write the tails of the fixed edges into a node, and give their number."""
+    count, end = 0, graph.first[node]
+    while end >= 0:
+        if from_parent(graph, end):
+            out[count] = graph.far[end]
+            count += 1
+        end = graph.following[end]
+    return count
+
+
+@routine
+def unload(graph: Pdag, arcs: np.ndarray) -> int:
+    """Write every edge as it now points, and give their number."""
+    count = 0
+    for head in range(len(graph.first)):
+        end = graph.first[head]
+        while end >= 0:
+            if not graph.outward[end]:
+                arcs[count, 0], arcs[count, 1] = graph.far[end], head
+                count += 1
+            end = graph.following[end]
+    return count
 
 
 @inlined

@@ -1,0 +1,1 @@
+"""Searches. They see integers and gains, and know no formula, name or frame."""

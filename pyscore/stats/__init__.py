@@ -1,0 +1,1 @@
+"""Sufficient statistics: moments and counts. This layer knows no score."""

@@ -81,7 +81,7 @@ class Table:
         """Some columns, read as the score named `reader` demands. With `stream`, large scans stay on disk."""
         if reading not in _READINGS:
             raise PyscoreError(f"reading={reading!r} is unknown. {suggestion(reading, _READINGS)}")
-        names = self._select(columns)
+        names = self.select(columns)
         key = (reading, names, stream and isinstance(self._source, Scan))
         if key not in self._prepared:
             self._prepared[key] = self._prepare(reading, names, reader, stream)
@@ -89,7 +89,7 @@ class Table:
 
     def prepare_like(self, names: Sequence[str], levels: Sequence[Sequence[str] | None]) -> Dataset:
         """New rows for a fitted model: its columns in its order, with new levels after the known ones."""
-        self._select(names)
+        self.select(names)
         frame = self._load(names)
         by_name = dict(zip(frame.names, frame.columns, strict=True))
         variables = []
@@ -131,7 +131,8 @@ class Table:
                     f"There are {len(options.weights):,} weights for {rows:,} rows. Give one a row."
                 )
 
-    def _select(self, columns: Sequence[str] | None) -> tuple[str, ...]:
+    def select(self, columns: Sequence[str] | None) -> tuple[str, ...]:
+        """These variables in the table's order, or all for None, with their names checked."""
         names = self.names
         if columns is not None:
             known = dict.fromkeys(names)

@@ -1,0 +1,5 @@
+import sys
+
+from pyscore.cli import main
+
+sys.exit(main())

@@ -1,0 +1,194 @@
+"""Long work: threads, a progress bar, a time limit, Ctrl-C and cancelling.
+
+Threads are started per call. A long-lived pool would hang in a forked child, and R users fork.
+"""
+
+import os
+import sys
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar, copy_context
+from functools import cache
+from typing import Any, Self, TypeVar
+
+import numpy as np
+
+from pyscore.errors import PyscoreError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+WORTH_A_THREAD = 3e-4  # seconds of work
+_POLL = 0.02
+_BAR_AFTER = 1.0
+
+_enclosing_stop: ContextVar[np.ndarray | None] = ContextVar("enclosing_stop", default=None)
+_cancel: ContextVar[threading.Event | None] = ContextVar("cancel", default=None)
+
+
+class Cancelled(Exception):
+    """The event given to `cancelled_by` was set, or the enclosing job was stopped."""
+
+
+@contextmanager
+def cancelled_by(event: threading.Event) -> Iterator[None]:
+    """Jobs inside this block show no progress bar, and raise `Cancelled` once the event is set."""
+    token = _cancel.set(event)
+    try:
+        yield
+    finally:
+        _cancel.reset(token)
+
+
+def thread_count() -> int:
+    if asked := os.environ.get("PYSCORE_THREADS"):
+        if not asked.isdecimal() or int(asked) < 1:
+            raise PyscoreError(f"PYSCORE_THREADS is {asked!r}. Set it to a whole number from 1, or unset it.")
+        return int(asked)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Job:
+    """Runs functions in threads while the caller's thread watches.
+
+    Compiled code polls `stop[0]` and adds to `steps[0]`. A job inside another job's function runs in
+    that thread, and stops with it.
+    """
+
+    def __init__(
+        self, label: str = "", total: int | None = None, unit: str = "step", time_limit: float | None = None
+    ) -> None:
+        enclosing = _enclosing_stop.get()
+        self._nested = enclosing is not None
+        self.stop = np.zeros(1, np.int64) if enclosing is None else enclosing
+        self.steps = np.zeros(1, np.int64)
+        self._label, self._total, self._unit = label, total, unit
+        self._started = time.monotonic()
+        self._time_limit = time_limit
+        self._bar: Any = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._bar is not None:
+            self._bar.close()
+
+    @property
+    def timed_out(self) -> bool:
+        return bool(self.stop[0])
+
+    def run(self, function: Callable[[], Result], seconds: float = np.inf) -> Result:
+        return self.map(lambda _: function(), [None], seconds)[0]
+
+    def map(
+        self,
+        function: Callable[[Item], Result],
+        items: Iterable[Item],
+        seconds: float = np.inf,
+        threads: int | None = None,
+    ) -> list[Result]:
+        """The results in order. Work estimated at few `seconds` stays in this thread."""
+        todo = list(items)
+        if self._nested or seconds < WORTH_A_THREAD:
+            results = [function(item) for item in todo]
+            if self._nested and self.stop[0]:
+                raise Cancelled
+            return results
+        results = [None] * len(todo)  # type: ignore[list-item]
+        queue = enumerate(todo)
+        errors: list[BaseException] = []
+
+        def work() -> None:
+            _enclosing_stop.set(self.stop)
+            try:
+                for position, item in queue:
+                    if errors:
+                        return
+                    results[position] = function(item)
+            except BaseException as error:
+                errors.append(error)
+                self.stop[0] = 1
+
+        count = min(len(todo), threads or thread_count())
+        workers = [
+            threading.Thread(target=copy_context().run, args=[work], daemon=True) for _ in range(count)
+        ]
+        try:
+            for worker in workers:
+                worker.start()
+            for worker in workers:
+                while worker.is_alive():
+                    self.watch()
+                    worker.join(_POLL)
+        except BaseException as error:
+            errors.append(error)
+            self.stop[0] = 1
+            raise
+        if errors:
+            raise errors[0]
+        return results
+
+    def watch(self) -> None:
+        """Apply cancelling and the time limit, and draw progress. Call it often while waiting."""
+        elapsed = time.monotonic() - self._started
+        if self._time_limit is not None and elapsed >= self._time_limit:
+            self.stop[0] = 1
+        if (cancel := _cancel.get()) is not None:
+            if cancel.is_set():
+                raise Cancelled
+        elif self._label and elapsed > _BAR_AFTER and ("ipykernel" in sys.modules or sys.stderr.isatty()):
+            if self._bar is None:
+                from tqdm import tqdm
+
+                self._bar = tqdm(desc=self._label, total=self._total, unit=f" {self._unit}s", leave=False)
+            self._bar.update(int(self.steps[0]) - self._bar.n)
+
+
+def submitted(
+    job: Job, executor: Any, function: Callable[..., Result], items: Iterable[Any], *shared: Any
+) -> Iterator[Result]:
+    """`function(item, *shared)` for each item, in order, from a Dask client or a `concurrent.futures` executor."""
+    if not hasattr(executor, "submit"):
+        raise PyscoreError(
+            f"executor= takes a dask.distributed.Client or a concurrent.futures executor, not {executor!r}."
+        )
+    futures = deque(executor.submit(function, item, *shared) for item in items)
+    try:
+        while futures:
+            while not futures[0].done():
+                job.watch()
+                time.sleep(_POLL / 10)
+            yield futures.popleft().result()
+            job.steps[0] += 1
+    finally:
+        for future in futures:
+            future.cancel()
+
+
+_blas_lock = threading.Lock()
+_blas_users: list[Any] = []
+
+
+@contextmanager
+def serial_blas() -> Iterator[None]:
+    """BLAS rounds differently on different thread counts, so we split the work and it gets one thread."""
+    with _blas_lock:
+        _blas_users.append(_blas_users[0] if _blas_users else _blas().limit(limits=1, user_api="blas"))
+    try:
+        yield
+    finally:
+        with _blas_lock:
+            limit = _blas_users.pop()
+            if not _blas_users:
+                limit.restore_original_limits()
+
+
+@cache
+def _blas() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()

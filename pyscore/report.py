@@ -1,0 +1,159 @@
+"""The score of a whole graph, by node and by edge."""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+
+from pyscore._display import Displayed, Section
+from pyscore.errors import PyscoreError, listed, suggestion
+from pyscore.graph import Graph, as_graph
+from pyscore.scorer import SCORE, SINGULAR, Scorer, bind
+from pyscore.scores import Score
+from pyscore.scores.base import Counterpart, Families, NoCounterpart
+from pyscore.table import as_table
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_TOOLS = {"tetrad": "Tetrad", "bnlearn": "bnlearn"}
+_NODE_COLUMNS = ("node", "parents", "log_likelihood", "parameters", "penalty", "prior", "score")
+_EDGE_COLUMNS = ("tail", "head", "gain")
+_SMALLEST_SPREAD_IN_BNLEARN = 1.3e-4
+
+
+def score_graph(data: Any, graph: Any, score: Any = None, *, executor: Any = None) -> "GraphScore":
+    """Score a DAG, or a CPDAG through a consistent DAG, on the graph's columns of the data."""
+    table, graph = as_table(data), as_graph(graph)
+    scorer = bind(table, score, graph.nodes, executor)
+    used = set(graph.nodes)
+    return GraphScore(scorer, graph, [name for name in table.names if name not in used])
+
+
+def require_equivalence(score: Score, needed_for: str, remedy: str) -> None:
+    if not score.equivalent:
+        raise PyscoreError(
+            f"{type(score).__name__} is not score-equivalent: it tells apart DAGs that {needed_for} "
+            f"treats as one. {remedy}, or choose a score such as BDeu."
+        )
+
+
+class GraphScore(Displayed):
+    """`total` is the sum of the scores in `nodes`. `dag` is the DAG that was scored."""
+
+    def __init__(self, scorer: Scorer, graph: Graph, unused: Sequence[str] = ()) -> None:
+        self.scorer, self.score, self.graph, self.unused = scorer, scorer.score, graph, tuple(unused)
+        notes = list(scorer.notes)
+        if not graph.is_dag:
+            require_equivalence(self.score, "a CPDAG", "Give a DAG")
+            notes.append("Undirected edges were scored as directed in a consistent DAG.")
+        if unused:
+            notes.append(f"Not in the graph, and so playing no part: {listed(unused)}.")
+        self.dag, self.notes = graph.dag(), tuple(notes)
+        self._arcs = self.dag.indices(scorer.names).tolist()
+        self._parents: list[list[int]] = [[] for _ in scorer.names]
+        for tail, head in sorted(self._arcs):
+            self._parents[head].append(tail)
+        self._terms = scorer.terms(enumerate(self._parents))
+        self.total = math.fsum(self._terms[:, SCORE].tolist())
+
+    @cached_property
+    def node_rows(self) -> list[tuple[Any, ...]]:
+        """The rows of `nodes`, without polars."""
+        names = self.scorer.names
+        return [
+            (name, [names[parent] for parent in parents], *terms[1:SINGULAR], terms[SCORE])
+            for name, parents, terms in zip(names, self._parents, self._terms.tolist(), strict=True)
+        ]
+
+    @cached_property
+    def gains(self) -> dict[tuple[str, str], float]:
+        """By edge: how far the total would fall without it."""
+        without = [
+            (head, [other for other in self._parents[head] if other != tail]) for tail, head in self._arcs
+        ]
+        falls = (
+            self._terms[[head for head, _ in without], SCORE]
+            - self.scorer.terms(without, quiet=True)[:, SCORE]
+        )
+        return dict(zip(self.dag.edges, falls.tolist(), strict=True))
+
+    @property
+    def nodes(self) -> "pl.DataFrame":
+        """Per node: its parents, log-likelihood, parameter count, penalty, prior and score."""
+        import polars as pl
+
+        kinds: list[Any] = [pl.String, pl.List(pl.String), *[pl.Float64] * 5]
+        return pl.DataFrame(self.node_rows, dict(zip(_NODE_COLUMNS, kinds, strict=True)), orient="row")
+
+    @property
+    def edges(self) -> "pl.DataFrame":
+        """Per edge: its `gain`, which is what removing it would cost."""
+        import polars as pl
+
+        rows = [(*edge, gain) for edge, gain in self.gains.items()]
+        return pl.DataFrame(rows, dict(zip(_EDGE_COLUMNS, (str, str, float), strict=True)), orient="row")
+
+    def reported_by(self, tool: str) -> float:
+        """The total that "tetrad" (7.6.10) or "bnlearn" (5.1) prints. It raises if there is none."""
+        return math.fsum(self.counterpart(tool).values.tolist())
+
+    def counterpart(self, tool: str) -> Counterpart:
+        """A tool's value for each of `nodes`, and its matching arguments."""
+        if (name := _TOOLS.get(str(tool).casefold())) is None:
+            raise PyscoreError(f"There is no conversion to {tool!r}. {suggestion(tool, _TOOLS)}")
+        statistics = self.scorer.statistics
+        families = Families(
+            statistics, self._parents, self._terms[:, SCORE].copy(), bool(self._terms[:, SINGULAR].any())
+        )
+        if statistics.missing != "drop":
+            raise NoCounterpart(name, f"missing={statistics.missing!r}")
+        weights = getattr(statistics.source, "weights", None)
+        if weights is not None and (weights % 1).any():
+            raise NoCounterpart(name, "fractional weights")
+        if name == "Tetrad":
+            return self.score.in_tetrad(families)
+        counterpart = self.score.in_bnlearn(families)
+        self._check_for_bnlearn()
+        return counterpart
+
+    def _check_for_bnlearn(self) -> None:
+        statistics = self.scorer.statistics
+        for position, (name, levels) in enumerate(zip(statistics.names, statistics.levels, strict=True)):
+            if levels is not None and len(levels) == 1:
+                raise NoCounterpart("bnlearn", f"a column with one level, as {name!r} is")
+            regressor = levels is None and self.dag.children(name)
+            if regressor and statistics.deviation(position) < _SMALLEST_SPREAD_IN_BNLEARN:
+                raise NoCounterpart("bnlearn", f"a parent that varies as little as {name!r}")
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain values, ready for JSON."""
+        return {
+            "total": self.total,
+            "score": {"name": getattr(self.score, "name", "custom"), **self.score.settings},
+            "rows": self.scorer.statistics.rows,
+            "nodes": [dict(zip(_NODE_COLUMNS, row, strict=True)) for row in self.node_rows],
+            "edges": [
+                dict(zip(_EDGE_COLUMNS, (*edge, gain), strict=True)) for edge, gain in self.gains.items()
+            ],
+            "unused": list(self.unused),
+            "notes": list(self.notes),
+        }
+
+    def _describe(self) -> tuple[str, list[Section], tuple[str, ...]]:
+        rows = self.scorer.statistics.rows
+        title = f"Total {self.total:.4f} under {self.score!r}" + (f", on {rows:,.0f} rows" if rows else "")
+        nodes = [
+            (name, ", ".join(parents), fit, int(count) if count < 1e12 else count, *rest)
+            for name, parents, fit, count, *rest in self.node_rows
+        ]
+        edges = [
+            (f"{tail} -> {head}", self.gains[tail, head])
+            for tail, head in sorted(self.gains, key=self.gains.__getitem__, reverse=True)
+        ]
+        header = [name.replace("_", "-") for name in _NODE_COLUMNS]
+        return title, [Section(header, nodes), Section(("edge", "cost of removing"), edges)], self.notes
+
+    def _picture(self) -> str:
+        return self.dag.to_svg(self.gains) if self.dag._repr_svg_() else ""

@@ -1,0 +1,245 @@
+"""A score and a table: local scores of families, one at a time or in batches."""
+
+import math
+import threading
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from pyscore import _calls
+from pyscore._calls import Callee, Pinned
+from pyscore._jit import kernel
+from pyscore._work import WORTH_A_THREAD, Job, thread_count
+from pyscore.errors import PyscoreError, SingularityWarning, listed, suggestion, warn
+from pyscore.scores import Score, as_score
+from pyscore.scores.default import default_score
+from pyscore.stats.statistics import Statistics
+from pyscore.table import Table, as_table
+
+SCORE, LOG_LIKELIHOOD, PARAMETERS, PENALTY, PRIOR, SINGULAR = range(6)
+_MOST_REMEMBERED = 2**16
+_MOST_WARNINGS = 10
+
+
+def bind(
+    data: Any, score: Any = None, columns: Sequence[str] | None = None, executor: Any = None
+) -> "Scorer":
+    """A scorer on some columns of the data. Without a score, the columns choose one."""
+    table = as_table(data)
+    if score is None:
+        chosen, statistics, reason = choose_score(table, columns, executor)
+        return Scorer(chosen, statistics, reason)
+    score = as_score(score)
+    return Scorer(score, score.statistics(table, columns, executor))
+
+
+def choose_score(
+    table: Table, columns: Sequence[str] | None = None, executor: Any = None
+) -> tuple[Score, Statistics, str]:
+    """The default score, the statistics that it was chosen on, and a sentence that says why."""
+    statistics = Statistics.of(table, "mixed", columns, "the default score", executor)
+    score, reason = default_score(statistics)
+    return score, statistics, reason
+
+
+class _Lane:
+    """One thread's kernel."""
+
+    def __init__(self, record: Any, room: int) -> None:
+        self.pinned, self.room = Pinned(record, "terms"), room
+        self.method, self.record = self.pinned.callee
+        self.parents = np.empty(room, np.int64)
+        self.view = memoryview(self.parents).cast("B").cast("q")  # type: ignore[arg-type]
+
+
+class Scorer:
+    """Local scores on statistics that are prepared once. Threads may share it."""
+
+    def __init__(self, score: Score, statistics: Statistics, reason: str | None = None) -> None:
+        self.score, self.statistics, self.names = score, statistics, statistics.names
+        self.binding = score.prepare(statistics)
+        self.notes: tuple[str, ...] = statistics.notes + ((reason,) if reason else ())
+        """What results should say about the reading and the choice of score."""
+        self._positions = {name: position for position, name in enumerate(self.names)}
+        self._memory: dict[tuple[int, ...], float] = {}
+        self._warned: set[str] = set()
+        self._thread = threading.local()
+
+    def local(self, node: str, parents: Iterable[str] = ()) -> float:
+        """The score of a node given its parents. Larger is better."""
+        head, tails = self._family(node, parents)
+        key = (head, *tails)
+        if (value := self._memory.get(key)) is None:
+            lane = self._lane(len(tails))
+            for position, tail in enumerate(tails):
+                lane.view[position] = tail
+            value, singular = _one(lane.method, lane.record, self.score.scale, head, lane.parents, len(tails))
+            if singular or not math.isfinite(value):
+                self._report(head, tails, value)
+            if len(self._memory) >= _MOST_REMEMBERED:
+                self._memory.clear()
+            self._memory[key] = value
+        return value
+
+    def local_many(self, families: Iterable[tuple[str, Iterable[str]]]) -> np.ndarray:
+        """The scores of (node, parents) pairs, on all cores."""
+        positions = self._positions
+        members: list[int] = []
+        stops = [0]
+        for family in families:
+            try:
+                node, parents = family
+                if type(parents) is not list and type(parents) is not tuple:
+                    parents = _as_list(parents)
+                members.append(positions[node])
+                members += map(positions.__getitem__, parents)
+            except KeyError:
+                self._family(node, parents)
+            except (TypeError, ValueError):
+                raise PyscoreError(
+                    f"{family!r} is not a family. Give pairs such as ('y', ['a', 'b'])."
+                ) from None
+            stops.append(len(members))
+        return self._terms(np.array(members, np.int64), np.array(stops))[:, SCORE].copy()
+
+    def gain(self, parent: str, node: str, given: Iterable[str] = ()) -> float:
+        """What adding parent -> node is worth, when the node's parents are `given`."""
+        given = _as_list(given)
+        difference = self.local(node, [*given, parent]) - self.local(node, given)
+        if self.binding.ranker is None:
+            return difference
+        head, tails = self._family(node, given)
+        wanted, gains = np.zeros(len(self.names), bool), np.empty(len(self.names))
+        wanted[self._positions[parent]] = True
+        ranker = Pinned(self.binding.ranker(len(tails)), "toggles")
+        _toggles(ranker.callee, head, np.array(tails, np.int64), wanted, gains)
+        return float(gains[wanted][0])
+
+    def terms(self, families: Iterable[tuple[int, Sequence[int]]], *, quiet: bool = False) -> np.ndarray:
+        """For families of column positions, a row each: see SCORE to SINGULAR. `quiet` gives no warning."""
+        members: list[int] = []
+        stops = [0]
+        for node, parents in families:
+            members += (node, *parents)
+            stops.append(len(members))
+        return self._terms(np.array(members, np.int64), np.array(stops), quiet)
+
+    def _terms(self, members: np.ndarray, stops: np.ndarray, quiet: bool = False) -> np.ndarray:
+        count = len(stops) - 1
+        out, room = np.empty((count, 6)), int(np.diff(stops).max(initial=1))
+        seconds = count * self.binding.seconds
+        step = max(1, count if seconds < 2 * WORTH_A_THREAD else count // (8 * thread_count()))
+        with Job("Scoring", count, "family") as job:
+
+            def batch(start: int) -> None:
+                lane, own = self._lane(room), slice(start, start + step)
+                _many(
+                    lane.pinned.callee,
+                    self.score.scale,
+                    members,
+                    stops[start : own.stop + 1],
+                    out[own],
+                    job.stop,
+                )
+                job.steps[0] += len(out[own])
+
+            job.map(batch, range(0, count, step), seconds / 2, self.binding.threads)
+        for row in np.flatnonzero(~np.isfinite(out[:, SCORE]) | (out[:, SINGULAR] > quiet)):
+            head, *tails = members[stops[row] : stops[row + 1]].tolist()
+            self._family(self.names[head], [self.names[tail] for tail in tails])
+            self._report(head, tails, out[row, SCORE])
+        return out
+
+    def _lane(self, room: int) -> _Lane:
+        lane = getattr(self._thread, "lane", None)
+        if lane is None or lane.room < room:
+            room = max(2 * room, 8)
+            lane = self._thread.lane = _Lane(self.binding.kernel(room), room)
+        return lane
+
+    def _family(self, node: str, parents: Iterable[str]) -> tuple[int, list[int]]:
+        """Column positions, with the parents sorted so that their order cannot change a digit."""
+        if type(parents) is not list and type(parents) is not tuple:
+            parents = _as_list(parents)
+        try:
+            head, tails = self._positions[node], sorted(map(self._positions.__getitem__, parents))
+        except KeyError as error:
+            raise PyscoreError(
+                f"There is no column {error.args[0]!r}. {suggestion(error.args[0], self.names)}"
+            ) from None
+        if len({head, *tails}) <= len(tails):
+            if head in tails:
+                raise PyscoreError(f"{node!r} is among its own parents. Take it out.")
+            repeated = next(tail for tail in tails if tails.count(tail) > 1)
+            raise PyscoreError(
+                f"{self.names[repeated]!r} is repeated among the parents of {node!r}. List it once."
+            )
+        return head, tails
+
+    def _report(self, node: int, parents: list[int], value: float) -> None:
+        if not math.isfinite(value):
+            raise PyscoreError(self._why_undefined(node, parents))
+        for message in self.binding.explain(node, parents) if len(self._warned) < _MOST_WARNINGS else ():
+            if message not in self._warned:
+                self._warned.add(message)
+                last = " Further cases go unreported." if len(self._warned) == _MOST_WARNINGS else ""
+                warn(message + last, SingularityWarning)
+
+    def _why_undefined(self, node: int, parents: list[int]) -> str:
+        name, downstream = self.names[node], self.binding.downstream
+        if downstream is not None and not downstream[node] and downstream[parents].any():
+            barred = listed(self.names[parent] for parent in parents if downstream[parent])
+            return (
+                f"Under {type(self.score).__name__}, the discrete {name!r} cannot have the continuous "
+                f"parent {barred}. Reverse the edge, or use DegenerateGaussianBic."
+            )
+        family = f"{name!r} with the parents {listed(self.names[parent] for parent in parents)}"
+        if self.statistics.missing == "available":
+            return f"Too few rows are complete for {family}. Give it fewer parents, or try missing='em'."
+        return (
+            f"The score of {family} is too large for a number. Give it fewer parents, or milder parameters."
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Scorer, (self.score, self.statistics)
+
+    def __repr__(self) -> str:
+        return f"<Scorer: {self.score!r} on {len(self.names):,} variables>"
+
+
+def _as_list(parents: Iterable[str]) -> list[str]:
+    return [parents] if isinstance(parents, str) else list(parents)
+
+
+@kernel
+def _one(
+    method: int, record: int, scale: float, node: int, parents: np.ndarray, count: int
+) -> tuple[float, bool]:
+    fit, _, penalty, prior, singular = _calls.terms(Callee(method, record), node, parents[:count])
+    return scale * fit - penalty + prior, singular
+
+
+@kernel
+def _many(
+    callee: Callee, scale: float, members: np.ndarray, stops: np.ndarray, out: np.ndarray, stop: np.ndarray
+) -> None:
+    for row in range(len(out)):
+        node, parents = members[stops[row]], members[stops[row] + 1 : stops[row + 1]]
+        valid = True
+        for position in range(len(parents)):
+            parent = parents[position]
+            while position and parents[position - 1] > parent:
+                parents[position] = parents[position - 1]
+                position -= 1
+            parents[position] = parent
+            valid &= parent != node and (position == 0 or parents[position - 1] != parent)
+        out[row, SCORE] = np.nan
+        if valid and not stop[0]:
+            fit, parameters, penalty, prior, singular = _calls.terms(callee, node, parents)
+            out[row, SCORE], out[row, LOG_LIKELIHOOD] = scale * fit - penalty + prior, fit
+            out[row, PARAMETERS], out[row, PENALTY] = parameters, penalty
+            out[row, PRIOR], out[row, SINGULAR] = prior, singular
+
+
+_toggles = kernel(_calls.toggles)

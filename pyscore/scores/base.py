@@ -1,0 +1,204 @@
+"""What every score is: an immutable record of parameters that can prepare kernels for a table."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+
+from pyscore.errors import PyscoreError, suggestion
+from pyscore.scores.parameters import Parameter
+from pyscore.stats.statistics import Statistics
+from pyscore.table import Table
+from pyscore.table.dataset import Reading
+
+if TYPE_CHECKING:
+    from pyscore.scorer import Scorer
+
+SCORES: dict[str, type["Score"]] = {}
+"""Every score class that has a name, by that name."""
+
+
+@dataclass(frozen=True)
+class Binding:
+    """A score prepared for one table.
+
+    A kernel is a NamedTuple of arrays and numbers, decorated with `with_methods`. Each thread gets its
+    own from a function of `room`, the most parents that it will be asked about.
+    """
+
+    kernel: Callable[[int], Any]
+    """Its `terms(node, parents)` gives the log-likelihood, parameter count, penalty and log prior as
+    floats, and then whether the family is singular."""
+    seconds: float
+    """Roughly what a family takes. It steers threads and the default search, so it must not be timed."""
+    sweeper: Callable[[int], Any] | None = None
+    """Optional, for speed. Its `toggles(node, parents, wanted, gains)` writes the gain of adding or
+    removing each wanted variable and returns the local score, or returns NaN to leave that to `kernel`."""
+    ranker: Callable[[int], Any] | None = None
+    """Like `sweeper`, if gains are by definition something other than differences of local scores."""
+    widths: np.ndarray | None = None
+    """Columns per variable, if a search must keep a family's columns to about half the rows."""
+    downstream: np.ndarray | None = None
+    """Marks the variables that may be parents only of other marked ones."""
+    best_prior: float | None = None
+    """The highest prior, if the log-likelihood is never positive and the penalty grows with the parents."""
+    explain: Callable[[int, Sequence[int]], list[str]] = lambda node, parents: []
+    """What is singular about a family."""
+    threads: int | None = None
+
+
+class Families(NamedTuple):
+    """A graph's nodes, in the table's order, as a conversion to another tool's scale needs them."""
+
+    statistics: Statistics
+    parents: list[list[int]]
+    scores: np.ndarray
+    singular: bool
+
+    @property
+    def sizes(self) -> np.ndarray:
+        return np.array([len(parents) for parents in self.parents])
+
+
+class Counterpart(NamedTuple):
+    """What another tool prints per node, and the arguments that make it do so."""
+
+    values: np.ndarray
+    arguments: dict[str, Any]
+
+
+class NoCounterpart(PyscoreError):
+    """Another tool lacks a setting, or departs from the definition under it."""
+
+    def __init__(self, tool: str, lacks: str) -> None:
+        super().__init__(tool, lacks)
+
+    def __str__(self) -> str:
+        return "{} has no counterpart of {}, so it reports no comparable number.".format(*self.args)
+
+
+class Score:
+    """Subclass it with a `name`, some parameters and `prepare`, and the score works everywhere."""
+
+    name: ClassVar[str]
+    reading: ClassVar[Reading]
+    scale: ClassVar[float] = 1.0
+    """The multiple of the log-likelihood in the score: local = scale·logL − penalty + prior."""
+    equivalent: ClassVar[bool] = True
+    """Whether equivalent DAGs score the same."""
+    needs_rows: ClassVar[bool] = True
+    """False if moments are all that it reads."""
+    parameters: ClassVar[dict[str, Parameter[Any]]] = {}
+
+    def __init_subclass__(cls) -> None:
+        own = {name: value for name, value in vars(cls).items() if isinstance(value, Parameter)}
+        cls.parameters = {**cls.parameters, **own}
+        if "name" in vars(cls):
+            SCORES[cls.name] = cls
+            kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
+            cls.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
+                [inspect.Parameter(name, kind, default=one.default) for name, one in cls.parameters.items()]
+            )
+
+    def __init__(self, *values: Any, **settings: Any) -> None:
+        if len(values) > len(self.parameters):
+            raise PyscoreError(
+                f"{type(self).__name__} takes {len(self.parameters)} parameters, not {len(values)}."
+            )
+        given = dict(zip(self.parameters, values, strict=False))
+        for spelling, value in settings.items():
+            if (name := self.parameter(spelling).name) in given:
+                raise PyscoreError(f"{name} is given twice, once as {spelling}. Give it once.")
+            given[name] = value
+        vars(self).update(
+            {name: one.checked(given.get(name, one.default)) for name, one in self.parameters.items()}
+        )
+
+    @classmethod
+    def parameter(cls, spelling: str) -> Parameter[Any]:
+        """A parameter by its Python or Tetrad name."""
+        known = {one.tetrad: one for one in cls.parameters.values() if one.tetrad} | cls.parameters
+        if spelling not in known:
+            hint = suggestion(spelling, known) if known else "It has none."
+            raise PyscoreError(f"{cls.__name__} has no parameter {spelling!r}. {hint}")
+        return known[spelling]
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return dict(vars(self))
+
+    def replace(self, **settings: Any) -> Self:
+        """The same score with some parameters changed."""
+        return type(self)(
+            **self.settings | {self.parameter(name).name: value for name, value in settings.items()}
+        )
+
+    def for_sample(self, share: float) -> Self:
+        """The score to use on this share of the rows, as in a fold."""
+        return self
+
+    def bind(self, data: Any, *, executor: Any = None) -> "Scorer":
+        """A scorer of families on every column of the data."""
+        from pyscore.scorer import bind
+
+        return bind(data, self, executor=executor)
+
+    def statistics(self, table: Table, columns: Sequence[str] | None, executor: Any) -> Statistics:
+        return Statistics.of(table, self.reading, columns, type(self).__name__, executor)
+
+    def prepare(self, statistics: Statistics) -> Binding:
+        raise TypeError(f"{type(self).__name__} must define prepare().")
+
+    def in_tetrad(self, families: Families) -> Counterpart:
+        raise NoCounterpart("Tetrad", type(self).__name__)
+
+    def in_bnlearn(self, families: Families) -> Counterpart:
+        raise NoCounterpart("bnlearn", type(self).__name__)
+
+    def require_defaults(self, tool: str, *names: str) -> None:
+        """Refuse a conversion unless these parameters, which the tool lacks, are at their defaults."""
+        for name in names:
+            if getattr(self, name) != self.parameters[name].default:
+                raise NoCounterpart(tool, f"{type(self).__name__}'s {name}={getattr(self, name)!r}")
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        raise AttributeError(f"A score cannot change. Use score.replace({name}=...).")
+
+    def __delattr__(self, name: str) -> None:
+        raise AttributeError("A score cannot change.")
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and vars(other) == vars(self)
+
+    def __hash__(self) -> int:
+        return hash((type(self), *vars(self).values()))
+
+    def __repr__(self) -> str:
+        shown = [
+            f"{name}={value!r}"
+            for position, (name, value) in enumerate(vars(self).items())
+            if position == 0 or value != self.parameters[name].default
+        ]
+        return f"{type(self).__name__}({', '.join(shown)})"
+
+
+def binomial_prior(expected: float, candidates: int, variables: int) -> np.ndarray:
+    """The log prior of each number of parents, if each candidate is one with chance expected/candidates."""
+    if expected == 0:
+        return np.zeros(variables + 1)
+    if expected >= candidates:
+        raise PyscoreError(
+            f"structure_prior is {expected:g}, but with {variables} variables it must be below {candidates}. "
+            "It is the expected number of parents."
+        )
+    parents, chance = np.arange(variables + 1), expected / candidates
+    return parents * (np.log(expected) - np.log(candidates)) + (candidates - parents) * np.log1p(-chance)
+
+
+def bnlearn_penalty(discount: float, families: Families) -> float:
+    """bnlearn's `k` for a penalty discount."""
+    if discount == 0:
+        raise NoCounterpart("bnlearn", "penalty_discount=0")
+    return float(discount * np.log(families.statistics.rows) / 2)

@@ -1,0 +1,156 @@
+"""The BIC of a conditional linear Gaussian network."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from pyscore._jit import routine, scramble, with_methods
+from pyscore.scores import parameters
+from pyscore.scores._discrete import counts_for
+from pyscore.scores._gaussian import LOG_2PI_E
+from pyscore.scores.base import Binding, Counterpart, Families, NoCounterpart, Score, bnlearn_penalty
+from pyscore.stats.cholesky import NEGLIGIBLE, Cholesky, cholesky, eliminate
+from pyscore.stats.correlations import Available, available, fill_from_rows
+from pyscore.stats.counts import Counter, free_parameters, multinomial_log_likelihood
+from pyscore.stats.partition import Columns, Numbering, group_rows, most_cells, numbering, partition
+from pyscore.stats.statistics import Statistics
+
+
+class ConditionalGaussianBic(Score):
+    """BIC for mixed columns, with one regression per configuration of a node's discrete parents.
+
+        local = −Σ_j n_j·(ln(2π·σ_j²) + 1) − c·q·(p + 2)·ln N
+
+    The node has p continuous parents. A configuration with no more than p + 1 rows would fit exactly,
+    so it gets the node's overall variance. A discrete node scores as in DiscreteBic, and may have no
+    continuous parent. Lauritzen and Wermuth (1989).
+
+    >>> data = {"x": list("aabb"), "y": [1.5, 1.0, 4.5, 3.0]}
+    >>> round(ConditionalGaussianBic().bind(data).local("y", ["x"]), 3)
+    -10.201
+    """
+
+    name = "conditional-gaussian-bic"
+    reading = "mixed"
+    scale = 2.0
+
+    penalty_discount = parameters.penalty_discount(1.0)
+
+    def prepare(self, statistics: Statistics) -> Binding:
+        counts, weights = counts_for(self, statistics), statistics.weights
+        standard, values = statistics.standard_rows(continuous_only=True)
+        length, per_parameter = len(weights), self.penalty_discount * float(np.log(statistics.rows))
+
+        def kernel(room: int) -> Conditional:
+            width = min(room + 1, len(values))
+            groups = Groups(
+                counts.columns,
+                numbering(length),
+                np.empty(room, np.int64),
+                *np.empty((2, length), np.uint32),
+                np.empty(most_cells(length) + 2, np.int64),
+                np.array([-1, 0]),
+            )
+            source = available(values, weights, width)
+            return Conditional(
+                counts.counter(), groups, source, cholesky(width), standard.log_variance, per_parameter
+            )
+
+        def explain(node: int, parents: object) -> list[str]:
+            return [
+                f"{statistics.names[node]!r} is constant, or an exact function of its parents, in some of their configurations, so its likelihood is capped."
+            ]
+
+        return Binding(kernel, 1e-6 + 5e-9 * length, downstream=~statistics.discrete, explain=explain)
+
+    def in_bnlearn(self, families: Families) -> Counterpart:
+        statistics, penalty = families.statistics, bnlearn_penalty(self.penalty_discount, families)
+        dataset, discrete = statistics.dataset, statistics.discrete
+        values = families.scores / 2
+        for node in np.flatnonzero(~discrete):
+            groups = [dataset.slots[parent] for parent in families.parents[node] if discrete[parent]]
+            used = len(families.parents[node]) - len(groups) + 1
+            cells = (
+                np.unique(dataset.codes[groups], axis=1, return_inverse=True)[1].ravel()
+                if groups
+                else np.zeros(dataset.length, int)
+            )
+            sizes = np.bincount(cells, dataset.weights)
+            if families.singular or sizes.min() <= used:
+                raise NoCounterpart("bnlearn", "our handling of configurations that fit exactly")
+            # It divides each residual sum of squares by n − p − 1.
+            values[node] += (sizes * np.log1p(-used / sizes) + used).sum() / 2
+        kind = "bic" if discrete.all() else "bic-cg" if discrete.any() else "bic-g"
+        return Counterpart(values, {"type": kind, "k": penalty})
+
+
+class Groups(NamedTuple):
+    """The rows, sorted by their configuration of the discrete parents last asked about."""
+
+    columns: Columns
+    table: Numbering
+    members: np.ndarray
+    cell: np.ndarray
+    rows: np.ndarray
+    stops: np.ndarray
+    held: np.ndarray  # [the key of the members, the number of cells]
+
+
+@routine
+def _regroup(groups: Groups, size: int) -> int:
+    key = 0
+    for column in groups.members[:size]:
+        key = scramble(key ^ scramble(column))
+    if key != groups.held[0]:
+        groups.held[0], groups.held[1] = (
+            key,
+            partition(groups.columns, groups.table, groups.members[:size], groups.cell),
+        )
+        group_rows(groups.cell, groups.held[1], groups.rows, groups.stops)
+    return groups.held[1]
+
+
+@with_methods
+class Conditional(NamedTuple):
+    counter: Counter
+    groups: Groups
+    source: Available
+    work: Cholesky
+    log_variance: np.ndarray
+    per_parameter: float
+
+    def terms(self, node: int, parents: np.ndarray) -> tuple[float, float, float, float, bool]:
+        counter, groups, work = self.counter, self.groups, self.work
+        size = p = 0
+        q = 1.0
+        for parent in parents:
+            if counter.levels[parent]:
+                groups.members[size] = counter.slots[parent]
+                size, q = size + 1, q * counter.levels[parent]
+            else:
+                work.columns[p] = counter.slots[parent]
+                p += 1
+        if counter.levels[node]:
+            count = free_parameters(counter, node, parents)
+            fit = -np.inf if p else multinomial_log_likelihood(counter, node, parents)
+            return fit, count, self.per_parameter * count, 0.0, False
+        own = work.columns[p] = counter.slots[node]
+        count = q * (p + 2)
+        if self.log_variance[own] == -np.inf:
+            return 0.0, count, self.per_parameter * count, 0.0, True
+        used = log_unexplained = 0.0
+        singular = False
+        for cell in range(1, _regroup(groups, size) + 1):
+            members = groups.rows[groups.stops[cell - 1] : groups.stops[cell]]
+            rows = fill_from_rows(self.source, work.columns[: p + 1], members, work.lower)
+            used += rows
+            if rows > p + 1:
+                eliminate(work, 0, p + 1)
+                singular |= work.residual[p] <= NEGLIGIBLE
+                log_unexplained += rows * np.log(max(work.residual[p], NEGLIGIBLE))
+        fit = (
+            -counter.rows / 2 * (LOG_2PI_E + self.log_variance[own] + log_unexplained / used)
+            if used
+            else -np.inf
+        )
+        return fit, count, self.per_parameter * count, 0.0, singular

@@ -1,0 +1,143 @@
+"""What a search maximises, and its one question: what would toggling each parent gain?"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pyscore._calls import Callee, Pinned, local, toggles
+from pyscore._jit import inlined, routine
+from pyscore._work import Job
+from pyscore.graph.rules import Rules, allowed
+
+
+class Objective(NamedTuple):
+    """One thread's view of a problem."""
+
+    kernel: Callee
+    sweeper: Callee
+    scale: float
+    tolerance: float
+    rules: Rules
+    demanding: bool  # whether any edge is required
+    max_parents: int
+    widths: np.ndarray  # per variable; empty unless `max_width` applies
+    max_width: int
+    stop: np.ndarray
+    steps: np.ndarray
+    parents: np.ndarray  # the question
+    gains: np.ndarray  # the answer
+    wanted: np.ndarray
+    trial: np.ndarray
+
+
+@dataclass(frozen=True)
+class Problem:
+    size: int
+    kernel: Callable[[int], Any]
+    sweeper: Callable[[int], Any] | None
+    ranked: bool
+    """Whether the sweeper's gains are other than differences of the kernel's scores."""
+    scale: float
+    tolerance: float
+    """A smaller gain counts as none."""
+    rules: Rules
+    demanding: bool  # whether any edge is required
+    max_parents: int
+    widths: np.ndarray
+    max_width: int
+    best_prior: float
+    """If finite, no superset of a family scores more than this less the family's penalty."""
+    seconds: float
+    """Roughly what one gain takes."""
+    threads: int | None
+    job: Job
+    _alive: list[Pinned] = field(default_factory=list)
+
+    def objective(self, *, sweeping: bool = True) -> Objective:
+        """A fresh one. What it computes depends only on what it has been asked, never on other threads."""
+        room = self.max_parents + 1
+        return Objective(
+            self._pin(self.kernel(room), "terms"),
+            self._pin(self.sweeper(room), "toggles") if self.sweeper and sweeping else Callee(),
+            self.scale,
+            self.tolerance,
+            self.rules,
+            self.demanding,
+            self.max_parents,
+            self.widths,
+            self.max_width,
+            self.job.stop,
+            self.job.steps,
+            np.empty(self.size + 1, np.int64),
+            np.empty(self.size),
+            np.empty(self.size, bool),
+            np.empty(self.size + 1, np.int64),
+        )
+
+    def _pin(self, record: Any, method: str) -> Callee:
+        self._alive.append(pinned := Pinned(record, method))
+        return pinned.callee
+
+
+@inlined
+def fits(objective: Objective, node: int, count: int) -> bool:
+    """Whether the first `count` of `parents` are few enough."""
+    return count <= objective.max_parents and (count == 0 or _spare_width(objective, node, count) >= 0)
+
+
+@inlined
+def _spare_width(objective: Objective, node: int, count: int) -> int:
+    spare = objective.max_width
+    if len(objective.widths):
+        spare -= objective.widths[node]
+        for parent in objective.parents[:count]:
+            spare -= objective.widths[parent]
+    return spare
+
+
+@routine
+def toggle_gains(objective: Objective, node: int, count: int, adding: bool) -> float:
+    """Fill `gains` for a node with the first `count` of `parents`, and give its local score.
+
+    Additions that are not allowed, or not asked for by `adding`, gain -inf.
+    """
+    parents, wanted, gains = objective.parents[:count], objective.wanted, objective.gains
+    adding = adding and count < objective.max_parents
+    for other in range(len(wanted)):
+        wanted[other] = adding
+    if adding and (objective.rules.restrictive or len(objective.widths)):
+        spare = _spare_width(objective, node, count)
+        for other in range(len(wanted)):
+            narrow = len(objective.widths) == 0 or objective.widths[other] <= spare
+            wanted[other] = narrow and allowed(objective.rules, other, node)
+    wanted[node] = False
+    for parent in parents:
+        wanted[parent] = True
+    score = toggles(objective.sweeper, node, parents, wanted, gains) if objective.sweeper.method else np.nan
+    if np.isnan(score):
+        score = _one_by_one(objective, node, count)
+    for other in range(len(wanted)):
+        gains[other] = gains[other] if wanted[other] else -np.inf
+    return score
+
+
+@routine
+def _one_by_one(objective: Objective, node: int, count: int) -> float:
+    kernel, scale, parents, trial = objective.kernel, objective.scale, objective.parents, objective.trial
+    score = local(kernel, scale, node, parents[:count])
+    for position in range(count):
+        for kept in range(count - 1):
+            trial[kept] = parents[kept + (kept >= position)]
+        objective.gains[parents[position]] = local(kernel, scale, node, trial[: count - 1]) - score
+        objective.wanted[parents[position]] = False
+    # The candidate goes last, which lets a kernel keep its work on the rest.
+    for other in range(len(objective.wanted)):
+        if objective.wanted[other]:
+            parents[count] = other
+            gain = -np.inf if objective.stop[0] else local(kernel, scale, node, parents[: count + 1]) - score
+            objective.gains[other] = -np.inf if np.isnan(gain) else gain
+    for parent in parents[:count]:
+        objective.wanted[parent] = True
+    return score

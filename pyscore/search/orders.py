@@ -1,0 +1,237 @@
+"""An order of the variables in which each has locally best parents among those before it.
+
+Parents are never sought from scratch: they grow and shrink from the set held a moment ago, as in FLOP
+(Wienöbst, Henckel and Weichwald 2025). What one step from a set can gain is remembered.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from pyscore._jit import inlined, routine, scramble, to_bits
+from pyscore.graph.rules import has
+from pyscore.search.objective import Objective, toggle_gains
+
+SNAPSHOTS = 4
+NOW = SNAPSHOTS
+_MEMORY_BYTES = 2**24
+
+
+class Memory(NamedTuple):
+    """By the hash of a family, each overwriting whatever had its slot."""
+
+    key: np.ndarray
+    score: np.ndarray
+    removal: np.ndarray  # the parent best removed, or -1
+    additions: np.ndarray  # per variable: 0, or if it helps, its gain's leading bits and then its number
+
+
+class Ordering(NamedTuple):
+    """The arrays marked * hold a row for each snapshot, and then the row NOW."""
+
+    order: np.ndarray  # *
+    parents: np.ndarray  # *
+    count: np.ndarray  # *
+    key: np.ndarray  # *
+    position: np.ndarray
+    score: np.ndarray
+    additions: np.ndarray  # per node: those of its present parents
+    restless: np.ndarray  # per node: something near it has changed since it was last tried
+    change: np.ndarray  # scratch
+    agenda: np.ndarray  # scratch
+    memory: Memory
+    number_mask: int
+    random: np.ndarray
+
+
+def ordering(size: int, max_parents: int, seed: int) -> Ordering:
+    slots = 1 << (min(_MEMORY_BYTES // (4 * size), 8 * size**2).bit_length() - 1)
+    return Ordering(
+        np.zeros((NOW + 1, size), np.int64),
+        np.empty((NOW + 1, size, max_parents + 1), np.int64),
+        np.zeros((NOW + 1, size), np.int64),
+        np.zeros((NOW + 1, size), np.int64),
+        np.zeros(size, np.int32),
+        np.zeros(size),
+        np.zeros((size, size), np.int32),
+        np.ones(size, bool),
+        np.zeros(size),
+        np.zeros(size, np.int64),
+        Memory(
+            np.zeros(slots, np.int64),
+            np.empty(slots),
+            np.empty(slots, np.int64),
+            np.empty((slots, size), np.int32),
+        ),
+        (1 << size.bit_length()) - 1,
+        np.array([seed]),
+    )
+
+
+def arcs_in(state: Ordering, row: int) -> np.ndarray:
+    count = state.count[row]
+    heads, slots = np.nonzero(np.arange(count.max()) < count[:, None])
+    return np.column_stack([state.parents[row, heads, slots], heads])
+
+
+@inlined
+def draw(state: Ordering, bound: int) -> int:
+    state.random[0] += 1
+    return (scramble(state.random[0]) & 0x7FFFFFFFFFFF) % bound
+
+
+@routine
+def recall(objective: Objective, state: Ordering, node: int, count: int) -> int:
+    """The memory's slot for a node with the first `count` of `objective.parents`."""
+    memory, key = state.memory, scramble(-2 - node)
+    for parent in objective.parents[:count]:
+        key ^= scramble(parent)
+    slot = key & (len(memory.key) - 1)
+    if memory.key[slot] != key:
+        memory.key[slot], memory.score[slot] = key, toggle_gains(objective, node, count, True)
+        gains, row, tolerance, mask = (
+            objective.gains,
+            memory.additions[slot],
+            objective.tolerance,
+            state.number_mask,
+        )
+        for other in range(len(row)):
+            # Positive floats sort as their bits do, so one vectorised maximum finds the best addition.
+            leading = min((to_bits(gains[other]) >> 28) - (990 << 24), 0x7FFFFFFF)
+            row[other] = (leading & ~mask) | other if gains[other] > tolerance else 0
+        memory.removal[slot], most = -1, -tolerance
+        for parent in objective.parents[:count]:
+            row[parent] = 0
+            if gains[parent] > most and not has(objective.rules.required, parent, node):
+                memory.removal[slot], most = parent, gains[parent]
+    return slot
+
+
+@inlined
+def best_addition(state: Ordering, row: np.ndarray, limit: int) -> int:
+    """The most helpful variable among those at positions below the limit, or -1."""
+    best, position, below = np.int32(0), state.position, np.int32(limit)
+    for other in range(len(row)):
+        best = max(best, np.int32(row[other] * (position[other] < below)))
+    return best & state.number_mask if best else -1
+
+
+@routine
+def settle(objective: Objective, state: Ordering, node: int, count: int, limit: int) -> tuple[int, int]:
+    """Grow and shrink `objective.parents` until no single change helps. Gives their count and slot."""
+    parents, memory = objective.parents, state.memory
+    # The bound ends a loop of "gains" that are only rounding errors.
+    for _ in range(4 * objective.max_parents + 8):
+        slot = recall(objective, state, node, count)
+        if memory.removal[slot] >= 0:
+            count = drop(parents, count, memory.removal[slot])
+            continue
+        parents[count] = best_addition(state, memory.additions[slot], limit)
+        if parents[count] < 0:
+            return count, slot
+        count += 1
+    return count, recall(objective, state, node, count)
+
+
+@inlined
+def drop(parents: np.ndarray, count: int, variable: int) -> int:
+    """Take a variable out of the first `count` parents, if it is there. Gives the new count."""
+    kept = 0
+    for position in range(count):
+        parents[kept] = parents[position]
+        kept += parents[position] != variable
+    return kept
+
+
+@inlined
+def fetch(objective: Objective, state: Ordering, row: int, node: int) -> int:
+    """Put a node's parents in `objective.parents`, and give their count."""
+    for position in range(state.count[row, node]):
+        objective.parents[position] = state.parents[row, node, position]
+    return state.count[row, node]
+
+
+@routine
+def adopt(objective: Objective, state: Ordering, node: int, count: int, slot: int) -> None:
+    """Make `objective.parents` the node's own."""
+    if state.key[NOW, node] == state.memory.key[slot]:
+        return
+    for parent in state.parents[NOW, node, : state.count[NOW, node]]:
+        state.restless[parent] = True
+    for position in range(count):
+        state.parents[NOW, node, position] = objective.parents[position]
+        state.restless[objective.parents[position]] = True
+    state.count[NOW, node], state.key[NOW, node] = count, state.memory.key[slot]
+    state.score[node], state.restless[node] = state.memory.score[slot], True
+    own, remembered = state.additions[node], state.memory.additions[slot]
+    for other in range(len(own)):
+        own[other] = remembered[other]
+
+
+@routine
+def refit(objective: Objective, state: Ordering, node: int, limit: int) -> None:
+    """Give a node locally best parents among the positions below the limit, starting from those it has."""
+    count, changed = 0, state.key[NOW, node] == 0
+    required = objective.rules.required
+    for parent in state.parents[NOW, node, : state.count[NOW, node]]:
+        objective.parents[count] = parent
+        count += state.position[parent] < limit and not has(required, parent, node)
+    for octet in range(required.shape[1] if objective.demanding else 0):
+        for parent in range(8 * octet, 8 * octet + 8 * (required[node, octet] != 0)):
+            if has(required, parent, node) and state.position[parent] < limit:
+                objective.parents[count] = parent
+                count, changed = count + 1, True
+    if changed or count != state.count[NOW, node] or best_addition(state, state.additions[node], limit) >= 0:
+        count, slot = settle(objective, state, node, within_caps(objective, node, count), limit)
+        adopt(objective, state, node, count, slot)
+
+
+@inlined
+def within_caps(objective: Objective, node: int, count: int) -> int:
+    """Make room for required parents by dropping others."""
+    position = 0
+    while count > objective.max_parents:
+        if has(objective.rules.required, objective.parents[position], node):
+            position += 1
+        else:
+            count = drop(objective.parents, count, objective.parents[position])
+    return count
+
+
+@routine
+def move(state: Ordering, start: int, stop: int) -> None:
+    """Take the variable at one position to another."""
+    order, step = state.order[NOW], 1 if stop > start else -1
+    node = order[start]
+    for position in range(start, stop, step):
+        order[position] = order[position + step]
+        state.position[order[position]] = position
+    order[stop], state.position[node] = node, stop
+
+
+@routine
+def total(state: Ordering) -> float:
+    summed = 0.0
+    for score in state.score:
+        summed += score
+    return summed
+
+
+@routine
+def save(state: Ordering, row: int) -> None:
+    for node in range(len(state.score)):
+        state.order[row, node] = state.order[NOW, node]
+        if state.key[row, node] != state.key[NOW, node]:
+            state.key[row, node], state.count[row, node] = state.key[NOW, node], state.count[NOW, node]
+            for position in range(state.count[NOW, node]):
+                state.parents[row, node, position] = state.parents[NOW, node, position]
+
+
+@routine
+def restore(objective: Objective, state: Ordering, row: int) -> None:
+    for node in range(len(state.score)):
+        state.order[NOW, node] = state.order[row, node]
+        state.position[state.order[row, node]] = node
+        if state.key[row, node] != state.key[NOW, node]:
+            count = fetch(objective, state, row, node)
+            adopt(objective, state, node, count, recall(objective, state, node, count))

@@ -1,0 +1,122 @@
+"""Regression on a few columns, through the Cholesky factor of their correlations."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pyscore._jit import routine
+
+NEGLIGIBLE = 1e-10
+"""A column with no more than this share of its variance unexplained is a function of the others."""
+
+
+class Cholesky(NamedTuple):
+    """Scratch for one factor L·D·L'. A column that the earlier ones determine is passed over."""
+
+    columns: np.ndarray
+    previous: np.ndarray  # the columns of the last factor, ended by -1
+    lower: np.ndarray  # L below the diagonal; on it, each column's own variance
+    residual: np.ndarray  # D: each column's variance given those before it
+    inverse: np.ndarray  # 1/D, or 0 for a column passed over
+
+
+def cholesky(width: int) -> Cholesky:
+    return Cholesky(
+        np.empty(width, np.int64), np.full(width + 1, -1), np.empty((width, width)), *np.empty((2, width))
+    )
+
+
+@routine
+def factor(work: Cholesky, source: Any, size: int, ridge: np.ndarray) -> float:
+    """Factor the first `size` of `work.columns`, with `ridge` on the diagonal. Gives the sample size.
+
+    Searches change only the last few columns from one call to the next, so the rows before are kept.
+    """
+    start = 0
+    while start < size and work.previous[start] == work.columns[start]:
+        start += 1
+    start, rows = source.fill(work.columns[:size], start, work.lower)
+    for i in range(start, size):
+        work.previous[i] = work.columns[i]
+        if len(ridge):
+            work.lower[i, i] += ridge[work.columns[i]] * (rows - 1) / rows
+    work.previous[size] = -1
+    eliminate(work, start, size)
+    return rows
+
+
+@routine
+def eliminate(work: Cholesky, start: int, size: int) -> None:
+    """Turn rows of covariances in `work.lower` into rows of the factor."""
+    for i in range(start, size):
+        row = work.lower[i]
+        for j in range(i):
+            value = row[j]
+            for m in range(j):
+                value -= row[m] * work.lower[j, m]
+            row[j] = value
+        residual = row[i]
+        for j in range(i):
+            covariance = row[j]
+            row[j] = covariance * work.inverse[j]
+            residual -= covariance * row[j]
+        work.residual[i] = residual
+        work.inverse[i] = 1 / residual if residual > NEGLIGIBLE * row[i] else 0.0
+
+
+@routine
+def floored(work: Cholesky, position: int, residual: float) -> float:
+    """A residual variance, kept above the floor that bounds the likelihood of an exact fit."""
+    variance = work.lower[position, position]
+    return max(residual, NEGLIGIBLE * (variance if variance > 0 else 1.0))
+
+
+@routine
+def is_singular(work: Cholesky, size: int) -> bool:
+    passed_over = False
+    for position in range(size):
+        passed_over |= work.inverse[position] == 0
+    return passed_over
+
+
+@routine
+def ridge_residual(work: Cholesky, last: int, ridge: np.ndarray, rows: float) -> float:
+    """The variance that ridge coefficients leave of the last column, free of the ridge itself."""
+    coefficients, share = work.lower[last], (rows - 1) / rows
+    residual = work.residual[last] - share * ridge[work.columns[last]]
+    coefficients[last] -= share * ridge[work.columns[last]]
+    for j in range(last - 1, -1, -1):
+        for m in range(j):
+            coefficients[m] -= coefficients[j] * work.lower[j, m]
+        residual -= share * ridge[work.columns[j]] * coefficients[j] ** 2
+    work.previous[last] = -1
+    return residual
+
+
+@routine
+def log_determinant(work: Cholesky, start: int, size: int) -> float:
+    """Of the covariance that the columns before `start` leave to the rest, with null directions floored.
+
+    With F the part of the factor that remains, the non-zero eigenvalues of F·F' are those of F'·F.
+    So the value does not depend on the basis in which the columns came.
+    """
+    total, rank = 0.0, 0
+    for i in range(start, size):
+        total += np.log(floored(work, i, work.residual[i]))
+        rank += work.inverse[i] != 0
+    if rank == 0 or rank == size - start:
+        return total
+    for i in range(start, size):
+        for j in range(start, i + 1):
+            product = work.lower[i, j] if j < i else 1.0
+            for m in range(i + 1, size):
+                product += work.lower[m, i] * work.lower[m, j]
+            work.lower[i, j] = product if work.inverse[i] != 0 and work.inverse[j] != 0 else 0.0
+        for j in range(start):
+            work.lower[i, j] = 0.0
+    eliminate(work, start, size)
+    work.previous[start] = -1
+    for i in range(start, size):
+        if work.inverse[i] != 0:
+            total += np.log(work.residual[i])
+    return total

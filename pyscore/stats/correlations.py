@@ -1,0 +1,124 @@
+"""Three sources of correlations for compiled code: a stored matrix, the rows, and rows with gaps.
+
+Each can `fill` the lower triangle of a block for some columns. A constant column is all zeros, its
+diagonal entry too. The sources without gaps also say which `row` of their `matrix` is a column's.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from pyscore._jit import routine, with_methods
+from pyscore.stats.moments import centre_column, dot
+
+_ROWS_AT_ONCE = 16
+_CACHED_CELLS = 2**22
+
+
+@with_methods
+class Stored(NamedTuple):
+    matrix: np.ndarray
+    rows: float
+
+    def fill(self, columns: np.ndarray, start: int, block: np.ndarray) -> tuple[int, float]:
+        """Fill the block's rows from `start`. Gives the first row written and the sample size."""
+        for i in range(start, len(columns)):
+            source = self.matrix[columns[i]]
+            for j in range(i + 1):
+                block[i, j] = source[columns[j]]
+        return start, self.rows
+
+    def row(self, column: int) -> int:
+        return column
+
+
+@with_methods
+class OnDemand(NamedTuple):
+    """Products of unit-length centred columns. Nothing here grows with the square of their number."""
+
+    unit: np.ndarray
+    rows: float
+    matrix: np.ndarray  # some rows of the matrix
+    held: np.ndarray  # which ones
+    ahead: np.ndarray  # [the column after the last ones computed]
+
+    def fill(self, columns: np.ndarray, start: int, block: np.ndarray) -> tuple[int, float]:
+        for i in range(start, len(columns)):
+            for j in range(i + 1):
+                block[i, j] = dot(self.unit[columns[i]], self.unit[columns[j]])
+        return start, self.rows
+
+    def row(self, column: int) -> int:
+        slots = len(self.held)
+        if self.held[column % slots] != column:
+            # A caller that walks the columns in order gets several rows from one pass over the data.
+            stop = min(column + (_ROWS_AT_ONCE if column == self.ahead[0] else 1), len(self.unit))
+            for other in range(len(self.unit)):
+                for wanted in range(column, stop):
+                    self.matrix[wanted % slots, other] = dot(self.unit[wanted], self.unit[other])
+            for wanted in range(column, stop):
+                self.held[wanted % slots] = wanted
+            self.ahead[0] = stop
+        return column % slots
+
+
+def on_demand(unit: np.ndarray, rows: float) -> OnDemand:
+    slots = min(len(unit), max(4 * _ROWS_AT_ONCE, _CACHED_CELLS // len(unit)))
+    return OnDemand(unit, rows, np.empty((slots, len(unit))), np.full(slots, -1), np.zeros(1, np.int64))
+
+
+@with_methods
+class Available(NamedTuple):
+    """Covariances of standardised columns, over just the rows that are complete in those asked for."""
+
+    standard: np.ndarray
+    roots: np.ndarray  # of the weights
+    rows: float
+    gaps: np.ndarray  # per column
+    every: np.ndarray  # the row numbers
+    chosen: np.ndarray
+    gathered: np.ndarray
+
+    def fill(self, columns: np.ndarray, start: int, block: np.ndarray) -> tuple[int, float]:
+        return 0, fill_from_rows(self, columns, self.every, block)
+
+
+def available(standard: np.ndarray, weights: np.ndarray, width: int) -> Available:
+    every, gaps = np.arange(len(weights), dtype=np.uint32), np.isnan(standard.sum(axis=1))
+    return Available(
+        standard,
+        np.sqrt(weights),
+        float(weights.sum()),
+        gaps,
+        every,
+        every.copy(),
+        np.empty((width + 1, len(weights))),
+    )
+
+
+@routine
+def fill_from_rows(source: Available, columns: np.ndarray, rows: np.ndarray, block: np.ndarray) -> float:
+    """Fill in the covariances over those of `rows` that are complete. Gives their weight."""
+    for column in columns:
+        if source.gaps[column]:
+            values, complete = source.standard[column], np.uint64(0)
+            for row in rows:
+                source.chosen[complete] = row
+                complete += np.uint64(values[row] == values[row])
+            rows = source.chosen[:complete]
+    count = len(rows)
+    if count == 0:
+        return 0.0
+    roots = source.gathered[len(columns), :count]
+    for position in range(count):
+        roots[position] = source.roots[rows[position]]
+    total = dot(roots, roots)
+    for i in range(len(columns)):
+        values, kept = source.standard[columns[i]], source.gathered[i, :count]
+        for position in range(count):
+            kept[position] = values[rows[position]]
+        centre_column(kept, roots, total)
+        for j in range(i + 1):
+            block[i, j] = dot(kept, source.gathered[j, :count]) / total
+    # Whole weights must give a whole number, which squared roots miss by a rounding error.
+    return round(total) if abs(total - round(total)) < 1e-9 * total else total

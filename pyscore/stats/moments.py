@@ -1,0 +1,130 @@
+"""Means and centred cross-products: one pass over the rows, in pieces that merge stably."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import reduce
+
+import numpy as np
+
+from pyscore._jit import kernel, reordered, routine
+from pyscore._work import Job, serial_blas
+from pyscore.table.dataset import Dataset
+
+_CELLS_IN_CACHE = 2**17
+_MOST_PIECES = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Moments:
+    """Moments of the design columns. The mean is kept as two terms, so that a huge one loses no digit."""
+
+    rows: float
+    origin: np.ndarray
+    offset: np.ndarray
+    scatter: np.ndarray
+
+    @property
+    def mean(self) -> np.ndarray:
+        return self.origin + self.offset
+
+    def __add__(self, other: "Moments") -> "Moments":
+        """The moments of both sets of rows (Chan, Golub and LeVeque 1979)."""
+        rows = self.rows + other.rows
+        gap = (other.origin - self.origin) + (other.offset - self.offset)
+        scaled = gap * np.sqrt(self.rows * other.rows / rows)
+        scatter = np.multiply.outer(scaled, scaled)
+        scatter += self.scatter
+        scatter += other.scatter
+        return Moments(rows, self.origin, self.offset + gap * (other.rows / rows), scatter)
+
+
+def merged(parts: Iterable[Moments]) -> Moments:
+    with np.errstate(over="ignore", invalid="ignore"):
+        return reduce(Moments.__add__, parts)
+
+
+def widths_of(levels: Iterable[tuple[str, ...] | None]) -> np.ndarray:
+    """Design columns per variable: itself if continuous, else an indicator for each level but the first."""
+    return np.array([1 if names is None else len(names) - 1 for names in levels], np.int64)
+
+
+def design(dataset: Dataset, rows: slice | np.ndarray) -> np.ndarray:
+    """A fresh (design columns, rows) array, with NaN for gaps."""
+    values = dataset.block(rows)
+    if not len(dataset.codes):
+        return values
+    widths = widths_of(dataset.levels)
+    block = np.empty((widths.sum(), values.shape[1]))
+    for levels, slot, stop, width in zip(dataset.levels, dataset.slots, widths.cumsum(), widths, strict=True):
+        if levels is None:
+            block[stop - 1] = values[slot]
+            continue
+        codes = dataset.codes[slot, rows]
+        block[stop - width : stop] = codes == np.arange(1, width + 1, dtype=codes.dtype)[:, None]
+        if dataset.missing != "drop":
+            block[stop - width : stop, codes > width] = np.nan
+    return block
+
+
+def moments_of(
+    dataset: Dataset, rows: np.ndarray | None = None, weights: np.ndarray | None = None
+) -> Moments:
+    """The moments of a dataset without gaps, or of some `rows` of it under their own `weights`."""
+    length = dataset.length if rows is None else len(rows)
+    weights = dataset.weights if rows is None else weights
+    width = int(widths_of(dataset.levels).sum())
+    step = max(_CELLS_IN_CACHE // max(width, 1), 1024, min(4 * width, 8192))
+    chunks = [slice(start, start + step) for start in range(0, length, step)]
+    # The pieces depend on the data alone, so the rounding does not depend on the thread count.
+    count = min(len(chunks), _MOST_PIECES if width < 1000 else 2)
+    pieces = [chunks[len(chunks) * i // count : len(chunks) * (i + 1) // count] for i in range(count)]
+
+    def of_chunk(chunk: slice) -> Moments:
+        block = design(dataset, chunk if rows is None else rows[chunk])
+        return of_block(block, None if weights is None else weights[chunk])
+
+    with serial_blas():
+        seconds = length * width * (1e-9 + width * 2e-11) if count > 1 else 0
+        return merged(Job().map(lambda piece: merged(map(of_chunk, piece)), pieces, seconds))
+
+
+def of_block(block: np.ndarray, weights: np.ndarray | None) -> Moments:
+    """The moments of a (columns, rows) array, which is overwritten."""
+    rows, origin, offset = centre(block, weights)
+    with np.errstate(over="ignore", invalid="ignore"):
+        return Moments(rows, origin, offset, block @ block.T)
+
+
+def centre(block: np.ndarray, weights: np.ndarray | None) -> tuple[float, np.ndarray, np.ndarray]:
+    """Centre the columns in place and scale rows by root weights. Gives N and the mean's two terms."""
+    origin, offset = block[:, 0].copy(), np.empty(len(block))
+    roots = np.ones(block.shape[1]) if weights is None else np.sqrt(weights)
+    rows = float(block.shape[1] if weights is None else weights.sum())
+    _centre(block, roots, rows, offset)
+    return rows, origin, offset
+
+
+@kernel
+def _centre(block: np.ndarray, roots: np.ndarray, rows: float, offset: np.ndarray) -> None:
+    for position in range(len(block)):
+        offset[position] = centre_column(block[position], roots, rows)
+
+
+@routine
+def centre_column(column: np.ndarray, roots: np.ndarray, rows: float) -> float:
+    # Shifting by a value of the column makes a constant exactly zero, which its rounded mean would not.
+    origin = column[0]
+    for row in range(len(column)):
+        column[row] = (column[row] - origin) * roots[row]
+    offset = dot(column, roots) / rows
+    for row in range(len(column)):
+        column[row] -= offset * roots[row]
+    return offset
+
+
+@reordered
+def dot(left: np.ndarray, right: np.ndarray) -> float:
+    total = 0.0
+    for position in range(len(left)):
+        total += left[position] * right[position]
+    return total

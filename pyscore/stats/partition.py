@@ -1,0 +1,90 @@
+"""Number the rows by their configuration of some discrete columns. Number 0 marks a row with a gap."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from pyscore._jit import inlined, routine
+
+
+class Columns(NamedTuple):
+    codes: np.ndarray  # (column, row); a gap's code is the column's level count
+    levels: np.ndarray
+    weights: np.ndarray  # per row; empty if all are 1
+
+
+class Numbering(NamedTuple):
+    """A hash table that renumbers the configurations that occur, when possible ones outnumber rows."""
+
+    keys: np.ndarray
+    numbers: np.ndarray
+
+
+def numbering(length: int) -> Numbering:
+    slots = 2 << length.bit_length()
+    return Numbering(np.empty(slots, np.int64), np.empty(slots, np.uint32))
+
+
+@inlined
+def most_cells(length: int) -> int:
+    return min(4 * length + 256, 2**31)
+
+
+@routine
+def partition(columns: Columns, table: Numbering, members: np.ndarray, cell: np.ndarray) -> int:
+    """Number each row's configuration of the members, from 1. Gives the highest possible number."""
+    for row in range(len(cell)):
+        cell[row] = 1
+    cells = 1
+    for column in members:
+        cells = refine(columns, table, column, cell, cells)
+    return cells
+
+
+@routine
+def refine(columns: Columns, table: Numbering, column: int, cell: np.ndarray, cells: int) -> int:
+    codes, levels = columns.codes[column], columns.levels[column]
+    if cells * levels <= most_cells(len(cell)):
+        for row in range(len(cell)):
+            cell[row] = split(cell[row], codes[row], levels)
+        return cells * levels
+    for slot in range(len(table.keys)):
+        table.keys[slot] = 0
+    mask, cells = len(table.keys) - 1, 0
+    for row in range(len(cell)):
+        if cell[row] == 0 or codes[row] == levels:
+            cell[row] = 0
+            continue
+        key = cell[row] * levels + codes[row]
+        slot = (key * 0x1E3779B97F4A7C15 >> 31) & mask
+        while table.keys[slot] != key and table.keys[slot] != 0:
+            slot = (slot + 1) & mask
+        if table.keys[slot] == 0:
+            cells += 1
+            table.keys[slot], table.numbers[slot] = key, cells
+        cell[row] = table.numbers[slot]
+    return cells
+
+
+@inlined
+def split(cell: int, code: int, levels: int) -> np.uint32:
+    """A row's cell once one more column counts."""
+    return (
+        np.uint32((cell - 1) * levels + code + 1)
+        if (cell != 0) & (code != np.uint16(levels))
+        else np.uint32(0)
+    )
+
+
+@routine
+def group_rows(cell: np.ndarray, cells: int, rows: np.ndarray, stops: np.ndarray) -> None:
+    """Sort the rows by cell: those of cell c end up in rows[stops[c - 1] : stops[c]]."""
+    for number in range(cells + 2):
+        stops[number] = 0
+    for number in cell:
+        stops[number + 1] += 1
+    for number in range(cells):
+        stops[number + 1] += stops[number]
+    for row in range(len(cell)):
+        rows[stops[cell[row]]] = row
+        stops[cell[row]] += 1

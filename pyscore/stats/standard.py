@@ -1,0 +1,82 @@
+"""Moments on the correlation scale, where a column's unit cannot matter."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from pyscore.stats.moments import Moments
+
+
+@dataclass(frozen=True, eq=False)
+class Standard:
+    """Each variable as a block of columns: one if it is continuous, else one per observed level less one.
+
+    The columns of a block are uncorrelated, with variance 1. A constant keeps one column of zeros.
+    """
+
+    starts: np.ndarray
+    """Variable v has the columns starts[v] to starts[v + 1]."""
+    log_variance: np.ndarray
+    """Per variable: the log determinant of its maximum-likelihood covariance, or -inf if it is constant."""
+    kept: np.ndarray
+    """The design columns behind the columns."""
+    scale: np.ndarray
+    mixers: dict[int, np.ndarray]
+    """By first column: the matrices that decorrelate the blocks of more than one column."""
+
+    def apply(self, centred: np.ndarray) -> np.ndarray:
+        """Take an array with a row per design column to one with a row per column. It may be overwritten."""
+        standard = centred if len(self.kept) == len(centred) else centred[self.kept]
+        standard *= self.scale[:, None]
+        for start, mixer in self.mixers.items():
+            standard[start : start + len(mixer)] = mixer @ standard[start : start + len(mixer)]
+        return standard
+
+    def correlations(self, moments: Moments) -> np.ndarray:
+        matrix = self.apply(self.apply(moments.scatter / moments.rows).T).T
+        np.fill_diagonal(matrix, self.variance)
+        return np.ascontiguousarray(matrix)
+
+    @cached_property
+    def variance(self) -> np.ndarray:
+        return (self.scale > 0).astype(float)
+
+
+def standard_of(
+    variance: np.ndarray,
+    mean: np.ndarray,
+    widths: np.ndarray,
+    discrete: np.ndarray,
+    scatter: np.ndarray | None = None,
+) -> Standard:
+    """From the design columns' variances and means.
+
+    Indicators' correlations follow from their means, unless a `scatter` matrix says otherwise.
+    """
+    stops = widths.cumsum()
+    keep = (variance > 0) | ~np.repeat(discrete, widths)
+    for stop, width in zip(stops[discrete], widths[discrete], strict=True):
+        own = slice(stop - width, stop)
+        if keep[own].any() and mean[own].sum() > 1 - 1e-10:  # The level left out does not occur.
+            keep[stop - width + keep[own].argmax()] = False
+    starts = np.concatenate([[0], keep.cumsum()])[np.concatenate([[0], stops])]
+    kept = np.flatnonzero(keep)
+    with np.errstate(divide="ignore"):
+        scale = np.where(variance > 0, variance**-0.5, 0.0)[kept]
+        owners = np.repeat(np.arange(len(widths)), np.diff(starts))
+        log_variance = np.bincount(owners, np.log(variance[kept]), len(widths)).astype(float)
+    mixers = {}
+    for variable in np.flatnonzero(np.diff(starts) > 1):
+        columns = kept[starts[variable] : starts[variable + 1]]
+        shares = mean[columns]
+        block = (
+            np.diag(shares) - np.outer(shares, shares)
+            if scatter is None
+            else scatter[np.ix_(columns, columns)]
+        )
+        deviations = np.sqrt(block.diagonal())
+        lower = np.linalg.cholesky(block / np.outer(deviations, deviations))
+        mixers[int(starts[variable])] = np.linalg.inv(lower)
+        log_variance[variable] += 2 * np.log(lower.diagonal()).sum()
+    return Standard(starts, log_variance, kept, scale, mixers)
