@@ -44,7 +44,7 @@ class Statistics:
         self.names: tuple[str, ...] = source.names
         self.levels: Levels = source.levels
         self.notes: tuple[str, ...] = source.notes
-        self.discrete = np.array([levels is not None for levels in self.levels])
+        self.discrete = np.array([levels is not None for levels in self.levels], bool)
         self.widths = widths_of(self.levels)
         if isinstance(source, Covariance):
             zeros = np.zeros(len(self.names))
