@@ -25,6 +25,7 @@ class Knowledge:
 
     `forbid_within` holds the positions, from 0, of the tiers whose variables have no edges among
     themselves. A `*` in a name stands for any text, unless a variable has that very name.
+    Each pair in `joined` must have an edge, in either direction.
     `source` is the file that the knowledge came from, which may name variables that the data lacks.
 
     >>> Knowledge(tiers=[["age", "sex"], ["dose"]]).allows("dose", "age")
@@ -35,6 +36,7 @@ class Knowledge:
     forbidden: tuple[Edge, ...]
     tiers: tuple[tuple[str, ...], ...]
     forbid_within: tuple[int, ...]
+    joined: tuple[Edge, ...]
     source: str | None
 
     def __init__(
@@ -44,6 +46,7 @@ class Knowledge:
         tiers: Iterable[Iterable[str]] = (),
         forbid_within: Iterable[int] = (),
         *,
+        joined: Iterable[Sequence[str]] = (),
         source: str | None = None,
     ) -> None:
         groups = as_list(tiers, "tiers", "[['a'], ['b', 'c']]")
@@ -63,6 +66,7 @@ class Knowledge:
             forbidden=as_edges(forbidden, "forbidden"),
             tiers=tuple(tuple(dict.fromkeys(as_names(group, "Each tier"))) for group in groups),
             forbid_within=tuple(sorted(set(map(int, closed)))),
+            joined=as_edges(joined, "joined"),
             source=source,
         )
         self._check()
@@ -79,6 +83,21 @@ class Knowledge:
                 f"Required, but against the tiers: {spelled(against)}. No edge may run to an earlier tier, "
                 "or within one that forbids it. Drop the requirement or change the tiers."
             )
+        if apart := [
+            (a, b) for a, b in self.joined if a == b or not (self.allows(a, b) or self.allows(b, a))
+        ]:
+            raise PyscoreError(
+                f"To be joined, but ruled out in both directions: {spelled(apart, '--')}. Drop one of the rules."
+            )
+        settled = [(a, b) for a, b in self._demanded() if not self.allows(b, a)]
+        topological(
+            ends_of(settled), settled, "The required edges and the joined pairs with one direction left"
+        )
+
+    def _demanded(self) -> list[Edge]:
+        """The required edges, and each joined pair in every direction that is left to it."""
+        either = (arc for a, b in self.joined for arc in ((a, b), (b, a)) if self.allows(*arc))
+        return [*self.required, *either]
 
     @cached_property
     def _tier(self) -> dict[str, int]:
@@ -106,7 +125,7 @@ class Knowledge:
     def among(self, names: Sequence[str]) -> Knowledge:
         """This knowledge about these variables only, with wildcards filled in."""
         known = set(names)
-        mentioned = (*ends_of(self.required + self.forbidden), *self._tier)
+        mentioned = (*ends_of(self.required + self.forbidden + self.joined), *self._tier)
         matches = {name: [name] if name in known else _matching(name, names) for name in mentioned}
         if unknown := [name for name, found in matches.items() if not found]:
             lacking = f"names {listed(unknown)}, which the data lacks"
@@ -118,7 +137,13 @@ class Knowledge:
             return [(a, b) for tail, head in edges for a in matches[tail] for b in matches[head] if a != b]
 
         tiers = [[found for name in tier for found in matches[name]] for tier in self.tiers]
-        return Knowledge(filled(self.required), filled(self.forbidden), tiers, self.forbid_within)
+        return Knowledge(
+            filled(self.required),
+            filled(self.forbidden),
+            tiers,
+            self.forbid_within,
+            joined=filled(self.joined),
+        )
 
     def rules(self, names: Sequence[str]) -> Rules:
         """This knowledge as a search sees it, with each variable as its position in `names`."""
@@ -129,14 +154,15 @@ class Knowledge:
         tiers = np.array([known._tier.get(name, -1) for name in names], np.int64)
         return make_rules(
             len(names),
-            required=[(position[tail], position[head]) for tail, head in known.required],
+            required=[(position[tail], position[head]) for tail, head in known._demanded()],
             forbidden=[(position[tail], position[head]) for tail, head in known.forbidden],
             tiers=tiers,
             closed=np.isin(tiers, known.forbid_within),
         )
 
     def _key(self) -> tuple[Any, ...]:
-        return self._required, self._forbidden, tuple(map(frozenset, self.tiers)), self.forbid_within
+        tiers, joined = tuple(map(frozenset, self.tiers)), frozenset(map(frozenset, self.joined))
+        return self._required, self._forbidden, tiers, self.forbid_within, joined
 
     def __eq__(self, other: object) -> bool:
         return self._key() == other._key() if isinstance(other, Knowledge) else NotImplemented
@@ -145,7 +171,7 @@ class Knowledge:
         return hash(self._key())
 
     def __bool__(self) -> bool:
-        return bool(self.required or self.forbidden or self._tier)
+        return bool(self.required or self.forbidden or self.joined or self._tier)
 
     def __repr__(self) -> str:
         parts: dict[str, list[Any]] = {
@@ -153,6 +179,7 @@ class Knowledge:
             "forbidden": list(self.forbidden),
             "tiers": [list(tier) for tier in self.tiers],
             "forbid_within": list(self.forbid_within),
+            "joined": list(self.joined),
         }
         return f"Knowledge({', '.join(f'{name}={value}' for name, value in parts.items() if value)})"
 

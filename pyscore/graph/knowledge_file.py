@@ -7,7 +7,7 @@ from itertools import product
 from os import PathLike
 
 from pyscore._files import read_text, write_text
-from pyscore.errors import PyscoreError
+from pyscore.errors import PyscoreError, listed
 from pyscore.graph.edges import Edge
 from pyscore.graph.knowledge import Knowledge
 from pyscore.graph.text import QUOTED, located, numbered
@@ -49,6 +49,12 @@ def write_knowledge(knowledge: Knowledge, path: str | PathLike[str]) -> None:
 
 
 def knowledge_text(knowledge: Knowledge) -> str:
+    if knowledge.joined:
+        raise PyscoreError(
+            f"Tetrad's format cannot say that {listed(knowledge.joined[0])} are joined in either direction. "
+            "Require one direction instead."
+        )
+
     def words(names: Sequence[str]) -> str:
         return " ".join(map(_quoted, names))
 

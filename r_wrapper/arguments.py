@@ -1,0 +1,72 @@
+"""R's plain lists as pyscore's objects, and back."""
+
+from typing import Any
+
+import numpy as np
+
+from pyscore.errors import PyscoreError, suggestion
+from pyscore.graph import Graph, Knowledge
+from pyscore.scores import Score, make_score
+from pyscore.table import Factor, Table
+from pyscore.table.columns import Column, Text, Unusable
+from pyscore.table.options import Options
+
+Plain = dict[str, Any]
+
+
+def table_from(data: Plain) -> Table:
+    options = data["options"] or {}
+    for name in options.keys() - Options._fields:
+        raise PyscoreError(f"There is no argument {name!r}. {suggestion(name, Options._fields)}")
+    return Table(dict(zip(data["names"], map(_column, data["columns"]), strict=True)), **options)
+
+
+def _column(column: Any) -> Column:
+    """Copies, because R's memory is only lent."""
+    if isinstance(column, str):
+        return Unusable(column)
+    if isinstance(column, np.ndarray):
+        return column.copy()
+    codes, labels, declared = column
+    codes = np.maximum(codes, 0)  # NA is the lowest integer.
+    codes -= 1
+    return Factor(codes, labels) if declared else Text(codes, labels)
+
+
+def score_from(score: Plain | None) -> Score | None:
+    return None if score is None else make_score(score["name"], **(score["settings"] or {}))
+
+
+def plain_score(score: Score) -> Plain:
+    # R's integers end at 2³¹.
+    settings = {key: float(value) if type(value) is int else value for key, value in score.settings.items()}
+    return {"name": score.name, "settings": settings}
+
+
+def graph_from(graph: Plain | None) -> Graph | None:
+    return None if graph is None else Graph.from_arcs(_pairs(graph), graph["nodes"])
+
+
+def plain_graph(graph: Graph) -> Plain:
+    arcs = graph.arcs()
+    return {"nodes": list(graph.nodes), "from": [arc[0] for arc in arcs], "to": [arc[1] for arc in arcs]}
+
+
+def search_from(search: Plain) -> Plain:
+    """The keyword arguments of a search, with bnlearn's two lists as knowledge."""
+    options = dict(search)
+    white, black = (_pairs(options.pop(name, None)) for name in ("whitelist", "blacklist"))
+    if white or black:
+        listed = set(white)
+        options["knowledge"] = Knowledge(
+            required=[(a, b) for a, b in white if a == b or (b, a) not in listed],
+            forbidden=[arc for arc in black if arc not in listed],
+            joined=[(a, b) for a, b in white if a < b and (b, a) in listed],
+        )
+    if "start" in options:
+        options["start"] = graph_from(options["start"])
+    return options
+
+
+def _pairs(arcs: Plain | None) -> list[tuple[str, str]]:
+    return [] if arcs is None else list(zip(arcs["from"], arcs["to"], strict=True))

@@ -1,0 +1,95 @@
+"""Python as the host: the R package's own source, running in rpy2's R."""
+
+import atexit
+import os
+import shutil
+from functools import cache
+from typing import Any
+
+from pyscore.errors import PyscoreError, warn
+from pyscore.graph import Graph, as_graph
+from pyscore.r_wrapper.arguments import graph_from, plain_graph
+from pyscore.r_wrapper.registry import INSTALL_R, R_SOURCE, install_advice, installation
+
+_held: dict[str, Any] = {}  # R aborts the process if Python frees what R still uses.
+
+
+def attach() -> None:
+    """Make `ps_score`, `bdeu` and the rest, and bnlearn, available in the embedded R and in `%%R` cells."""
+    ask("attach_embedded", str(R_SOURCE), installation())
+
+
+def to_bn(graph: Any) -> Any:
+    """A DAG or CPDAG as an rpy2 `bn`."""
+    bn = _run("as_bn", plain_graph(as_graph(graph)))
+    from rpy2.robjects import ListVector
+
+    return ListVector(bn)
+
+
+def from_bn(bn: Any) -> Graph:
+    """The graph of an rpy2 `bn` or `bn.fit`."""
+    return as_graph(graph_from(ask("plain_graph", bn)))
+
+
+def ask(function: str, *arguments: Any) -> Any:
+    """Call a function of the R package, with plain values in and out."""
+    value = _run(function, *arguments)
+    from pyscore.r_wrapper.values import from_r
+
+    return from_r(value)
+
+
+def _run(function: str, *arguments: Any) -> Any:
+    package = _package()
+    from rpy2.rinterface_lib.openrlib import rlock
+
+    from pyscore.r_wrapper.values import from_r, to_r
+
+    with rlock:
+        value, error, warnings = package["attempt"](to_r(function), to_r(list(arguments), vector=False))
+        for message in from_r(warnings):
+            warn(f"R: {message}")
+        if message := from_r(error):
+            raise PyscoreError(message)
+        return value
+
+
+@cache
+def _package() -> Any:
+    """An environment that holds the R package's functions, with this Python as their back end."""
+    rinterface = _started()
+    from pyscore.r_wrapper.backend import call
+    from pyscore.r_wrapper.values import from_r, to_r
+
+    def dispatch(*arguments: Any) -> Any:
+        try:
+            _held["reply"] = to_r(call(*map(from_r, arguments)))
+        except KeyboardInterrupt:
+            return rinterface.NULL
+        return _held["reply"]
+
+    base = rinterface.baseenv
+    if not base["requireNamespace"]("bnlearn", quietly=True)[0]:
+        raise PyscoreError(f"R lacks the package bnlearn. To install it, {install_advice(['bnlearn'])}.")
+    package = base["new.env"](parent=base)
+    for path in sorted((R_SOURCE / "R").glob("*.R")):
+        base["sys.source"](str(path), package)
+    _held["dispatch"] = rinterface.rternalize(dispatch)
+    base["options"](**{"pyscore.backend": _held["dispatch"]})
+    atexit.register(_held.clear)  # Any later, and rpy2 is too far gone to release them.
+    return package
+
+
+def _started() -> Any:
+    if not (os.environ.get("R_HOME") or shutil.which("R") or os.name == "nt"):
+        raise PyscoreError(
+            f"This needs R, which is not on PATH. {INSTALL_R}. Then {install_advice(['bnlearn'])}, "
+            "and `pip install 'pyscore-bn[r]'`."
+        )
+    try:
+        from rpy2 import rinterface
+    except ImportError as error:
+        raise PyscoreError(f"This needs rpy2 ({error}). Run `pip install 'pyscore-bn[r]'`.") from None
+    rinterface.initr()
+    return rinterface

@@ -1,0 +1,76 @@
+"""What R can ask for. Each function takes and returns plain values."""
+
+import math
+import uuid
+from typing import Any
+
+import numpy as np
+
+import pyscore as ps
+from pyscore.r_wrapper import crosschecking
+from pyscore.r_wrapper.arguments import (
+    Plain,
+    graph_from,
+    plain_graph,
+    plain_score,
+    score_from,
+    search_from,
+    table_from,
+)
+from pyscore.scorer import bind
+
+_MOST_SCORERS = 4
+_scorers: dict[str, tuple[ps.Scorer, frozenset[str]]] = {}
+
+
+def make_score(name: str, settings: Plain | None) -> Plain:
+    return plain_score(ps.make_score(name, **(settings or {})))
+
+
+def score_graph(data: Plain, graph: Plain, score: Plain | None, scale: str) -> Plain:
+    result = ps.score_graph(table_from(data), graph_from(graph), score_from(score))
+    ours = scale == "pyscore"
+    values = [row[-1] for row in result.node_rows] if ours else result.counterpart(scale).values.tolist()
+    return {"nodes": list(result.scorer.names), "values": values, "total": math.fsum(values)}
+
+
+def learn(data: Plain, score: Plain | None, search: Plain) -> Plain:
+    found = ps.learn(table_from(data), score_from(score), **search_from(search))
+    about = {"method": found.method, "total": found.total, "optimal": found.optimal}
+    return {"graph": plain_graph(found.dag), "score": plain_score(found.score), "about": about}
+
+
+def bind_scorer(data: Plain, score: Plain | None) -> str:
+    """A ticket for `local_score`. Only the latest few stay valid, so R need never give one back."""
+    table, chosen = table_from(data), score_from(score)
+    if chosen is None or chosen.reading == "mixed":
+        # As in bnlearn, numbers are measurements. Judged by its values, a column could change kind by fold.
+        numbers = [n for n, c in zip(data["names"], data["columns"], strict=True) if type(c) is np.ndarray]
+        table = ps.Table(table, continuous=numbers)
+    scorer, ticket = bind(table, chosen), uuid.uuid4().hex
+    marks = scorer.binding.downstream
+    downstream = () if marks is None else [scorer.names[at] for at in np.flatnonzero(marks)]
+    _scorers[ticket] = scorer, frozenset(downstream)
+    if len(_scorers) > _MOST_SCORERS:
+        del _scorers[next(iter(_scorers))]
+    return ticket
+
+
+def local_score(ticket: str, node: str, parents: Any) -> float | None:
+    """On the log-likelihood's scale, as bnlearn assumes. None if the ticket is old or another process's."""
+    if ticket not in _scorers:
+        return None
+    scorer, downstream = _scorers[ticket]
+    parents = [parents] if isinstance(parents, str) else parents
+    if downstream and node not in downstream and not downstream.isdisjoint(parents):
+        return -math.inf  # bnlearn proposes arcs that the score rules out.
+    return scorer.local(node, parents) / scorer.score.scale
+
+
+def pose_check(data: Plain, graph: Plain, score: Plain | None, folds: Any, seed: Any) -> Plain:
+    return crosschecking.pose(table_from(data), graph_from(graph), score_from(score), folds, seed)
+
+
+def judge_check(ours: Plain, theirs: Plain | None) -> Plain:
+    check = crosschecking.CrossCheck(ours, theirs)
+    return check.to_dict() | {"text": check.text()}

@@ -1,0 +1,32 @@
+ps_crosscheck <- function(x, data, score = NULL, folds = NULL, seed = 0, ...) {
+  given <- plain_arguments(list(folds = folds, seed = seed))
+  posed <- python("pose_check", plain_data(data, ...), plain_graph(x), plain_score(score), given$folds, given$seed)
+  check <- python("judge_check", posed$ours, if (!is.null(posed$task)) run_bnlearn(posed$task))
+  check$nodes <- as_frame(check$nodes)
+  check$folds <- as_frame(check$folds)
+  structure(check, class = "ps_crosscheck")
+}
+
+print.ps_crosscheck <- function(x, ...) {
+  writeLines(x$text)
+  invisible(x)
+}
+
+# bnlearn's side of a cross-check, for both hosts.
+run_bnlearn <- function(task) {
+  dag <- as_bn(task$graph)
+  data <- lapply(task$columns, function(column) {
+    values <- as.vector(column$values)
+    if (column$levels) structure(values, levels = paste0(seq_len(column$levels)), class = "factor") else values
+  })
+  data <- list2DF(structure(data, names = bnlearn::nodes(dag)))
+  # Its warnings are about arguments that the user never wrote, such as an unusual k.
+  nodes <- suppressWarnings(do.call(function(...) bnlearn::score(dag, data, by.node = TRUE, ...), task$arguments))
+  list(version = unname(getNamespaceVersion("bnlearn")), nodes = as.list(unname(nodes)), folds = list())
+}
+
+as_frame <- function(records) {
+  if (!length(records)) return(NULL)
+  column <- function(name) unlist(lapply(records, function(record) if (is.null(record[[name]])) NA_real_ else record[[name]]))
+  list2DF(sapply(names(records[[1]]), column, simplify = FALSE))
+}

@@ -1,0 +1,57 @@
+# R's data and arguments as plain values. Both hosts read a one-element vector as a scalar, so a
+# vector of any length goes as a list, or as an array if it is long.
+
+plain_data <- function(data, ...) {
+  if (is.matrix(data)) data <- as.data.frame(data)
+  if (!is.data.frame(data)) fail("data is ", described(data), ". Give a data frame or a matrix.")
+  columns <- paste0(names(data))
+  if (twice <- anyDuplicated(columns)) {
+    fail("More than one column is named \"", columns[twice], "\". Give each its own name.")
+  }
+  options <- plain_arguments(list(...))
+  if (is.numeric(options$weights)) options$weights <- plain_column(options$weights)
+  list(names = as.list(enc2utf8(columns)), columns = unname(lapply(data, plain_column)), options = options)
+}
+
+# Numbers; or codes, their labels and whether those are declared levels; or why the column is of no use.
+plain_column <- function(column) {
+  if (is.factor(column)) return(list(array(as.integer(column)), labels_of(levels(column)), TRUE))
+  if (NCOL(column) != 1) return("holds a matrix or a data frame")
+  if (is.numeric(column)) return(array(as.double(column)))
+  if (is.character(column) || is.logical(column)) {
+    labels <- unique(column[!is.na(column)])
+    return(list(array(match(column, labels)), labels_of(labels), FALSE))
+  }
+  if (inherits(column, c("Date", "POSIXt", "difftime"))) return("holds dates or times")
+  paste("holds values of type", typeof(column))
+}
+
+labels_of <- function(values) as.list(enc2utf8(paste0(values)))
+
+plain_arguments <- function(arguments) {
+  if (!length(arguments)) return(NULL)
+  given <- names(arguments)
+  if (is.null(given) || !all(nzchar(given))) fail("There is an argument too many, or one without a name. Name each.")
+  if (twice <- anyDuplicated(given)) fail(given[twice], " is given twice. Give it once.")
+  for (name in given) {
+    value <- arguments[[name]]
+    if (is.null(value)) next
+    if (!is.atomic(value) || is.complex(value) || is.raw(value)) {
+      fail(name, " is ", described(value), ". Give numbers, text, TRUE or FALSE.")
+    }
+    if (anyNA(value)) fail(name, " holds NA. Give a value in its place.")
+    arguments[[name]] <- as.vector(value)
+  }
+  arguments
+}
+
+# Outside a UTF-8 locale, a name may come back from Python spelled otherwise than it went.
+own_names <- function(returned, data) {
+  own <- names(if (is.matrix(data)) as.data.frame(data[0, , drop = FALSE]) else data)
+  own[match(as.character(returned), enc2utf8(own))]
+}
+
+described <- function(value) {
+  if (is.null(value) || (is.atomic(value) && length(value) == 1)) return(deparse(value)[1])
+  paste0("of class \"", class(value)[1], "\" and length ", length(value))
+}

@@ -1,0 +1,46 @@
+# The two ways in: library(pyscore), and rpy2, which sources these files.
+
+.onLoad <- function(libname, pkgname) {
+  record <- system.file("installation.json", package = pkgname, lib.loc = libname)
+  if (nzchar(record)) {
+    package <- topenv()
+    namespaceExport(package, adopt(jsonlite::read_json(record), package))
+  }
+}
+
+# Remembers which Python to use, and defines a constructor for each of its scores.
+adopt <- function(installation, package) {
+  state$installation <- installation
+  list2env(lapply(installation$scores, constructor), package)
+  names(installation$scores)
+}
+
+attach_embedded <- function(source, installation) {
+  package <- parent.env(environment())
+  namespace <- parseNamespaceFile(basename(source), dirname(source))
+  exports <- c(namespace$exports, adopt(installation, package))
+  for (row in seq_len(nrow(namespace$S3methods))) {
+    method <- namespace$S3methods[row, 1:2]
+    registerS3method(method[1], method[2], package[[paste(method, collapse = ".")]], baseenv())
+  }
+  if (!"package:bnlearn" %in% search()) attachNamespace("bnlearn")
+  shelf <- if ("pyscore" %in% search()) as.environment("pyscore") else do.call(attach, list(NULL, name = "pyscore"))
+  list2env(mget(exports, package), shelf)
+  NULL
+}
+
+# How Python calls R. Conditions come back as text, so that R prints nothing.
+attempt <- function(name, arguments) {
+  reply <- list(value = NULL, error = NULL, warnings = list())
+  tryCatch(
+    withCallingHandlers(
+      reply["value"] <- list(do.call(name, arguments)),
+      warning = function(warning) {
+        reply$warnings <<- c(reply$warnings, conditionMessage(warning))
+        invokeRestart("muffleWarning")
+      }
+    ),
+    error = function(error) reply$error <<- conditionMessage(error)
+  )
+  reply
+}
