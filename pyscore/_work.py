@@ -93,7 +93,7 @@ class Job:
     ) -> list[Result]:
         """The results in order. Work estimated at few `seconds` stays in this thread."""
         todo = list(items)
-        if self._nested or seconds < WORTH_A_THREAD:
+        if self._nested or (seconds < WORTH_A_THREAD and self._time_limit is None):
             results = [function(item) for item in todo]
             if self._nested and self.stop[0]:
                 raise Cancelled

@@ -99,7 +99,7 @@ def order_search(
             chain.follow(leader)
         kicks = -(-restarts * int(os.environ.get("KI", 4)) // (_ROUNDS * len(chains)))
         job.map(
-            lambda chain: chain.wander(kicks, int(os.environ.get("MV", 4))), chains, seconds, problem.threads
+            lambda chain: chain.wander(kicks, int(os.environ.get("MV", 4))), chains, seconds * kicks, problem.threads
         )
         leader = max(chains, key=lambda chain: chain.best)
     return arcs_in(leader.state, _BEST)

@@ -1,0 +1,122 @@
+"""Slow, plain versions of the definitions, and small simulated data."""
+
+import itertools
+import math
+from collections import Counter
+from functools import cache
+
+import numpy as np
+
+import pyscore as ps
+
+
+def prior(k, expected, candidates):
+    if not expected:
+        return 0.0
+    return k * math.log(expected / candidates) + (candidates - k) * math.log(1 - expected / candidates)
+
+
+def sem_bic(data, node, parents, c=2.0, e=0.0, ridge=0.0, size=None):
+    """On the rows that are complete for the family."""
+    block = np.column_stack([data[name] for name in [*parents, node]])
+    size, k = size or len(block), len(parents)
+    block = block[~np.isnan(block).any(axis=1)]
+    s = np.atleast_2d(np.cov(block.T))
+    b = np.linalg.solve(s[:k, :k] + ridge * np.eye(k), s[:k, k])
+    variance = (len(block) - 1) / len(block) * (s[k, k] - 2 * b @ s[:k, k] + b @ s[:k, :k] @ b)
+    return -size * (math.log(2 * math.pi * variance) + 1) - c * (k + 1) * math.log(size) + prior(k, e, len(data))
+
+
+def cells(data, node, parents):
+    """Counts by cell and by configuration, r, q, and the factor up to all rows. -1 is a gap."""
+    rows = [row for row in zip(*(data[name].tolist() for name in [*parents, node]), strict=True) if -1 not in row]
+    levels = {name: len(set(data[name].tolist()) - {-1}) for name in [*parents, node]}
+    q = math.prod(levels[parent] for parent in parents)
+    return Counter(rows), Counter(row[:-1] for row in rows), levels[node], q, len(data[node]) / len(rows)
+
+
+def discrete_bic(data, node, parents, c=1.0, e=0.0):
+    joint, margin, r, q, up = cells(data, node, parents)
+    fit = up * sum(n * math.log(n / margin[row[:-1]]) for row, n in joint.items())
+    return 2 * fit - c * q * (r - 1) * math.log(len(data[node])) + 2 * prior(len(parents), e, len(data) - 1)
+
+
+def bdeu(data, node, parents, alpha=10.0, e=0.0):
+    joint, margin, r, q, up = cells(data, node, parents)
+    fit = sum(math.lgamma(alpha / q) - math.lgamma(alpha / q + n) for n in margin.values())
+    fit += sum(math.lgamma(alpha / q / r + n) - math.lgamma(alpha / q / r) for n in joint.values())
+    return up * fit + prior(len(parents), e, len(data) - 1)
+
+
+def degenerate_gaussian(data, node, parents, c=2.0, left_out=0):
+    """One regression per indicator of the node, on the parents and the indicators before it."""
+
+    def columns(name):
+        if data[name].dtype.kind == "f":
+            return [data[name]]
+        return [(data[name] == level) * 1.0 for level in np.delete(np.unique(data[name]), left_out)]
+
+    rows, total = len(data[node]), 0.0
+    regressors = [np.ones(rows), *(column for parent in parents for column in columns(parent))]
+    for column in columns(node):
+        x = np.column_stack(regressors)
+        variance = np.mean((column - x @ np.linalg.lstsq(x, column)[0]) ** 2)
+        total -= rows * (math.log(2 * math.pi * variance) + 1) + c * len(regressors) * math.log(rows)
+        regressors.append(column)
+    return total
+
+
+def random_dag(size, chance, random):
+    names = [f"v{i}" for i in range(size)]
+    pairs = itertools.combinations(random.permutation(names).tolist(), 2)
+    return ps.Graph([pair for pair in pairs if random.random() < chance], names)
+
+
+def gaussian(graph, rows, random):
+    data = {}
+    for node in graph.order():
+        effects = (random.uniform(0.4, 1) * random.choice([-1, 1]) * data[p] for p in graph.parents(node))
+        data[node] = sum(effects) + random.normal(size=rows)
+    return {name: data[name] for name in graph.nodes}
+
+
+def discrete(graph, rows, random, levels=(2, 3, 4)):
+    data, counts = {}, {node: int(random.choice(levels)) for node in graph.nodes}
+    for node in graph.order():
+        logits = random.gumbel(size=(rows, counts[node]))
+        for parent in graph.parents(node):
+            logits += 1.5 * random.normal(size=(counts[parent], counts[node]))[data[parent]]
+        data[node] = logits.argmax(axis=1)
+    return {name: data[name] for name in graph.nodes}
+
+
+def mixed(graph, rows, random):
+    data = gaussian(graph, rows, random)
+    for name in graph.nodes[::2]:
+        data[name] = np.digitize(data[name], np.quantile(data[name], [0.3, 0.7]))
+    return data
+
+
+def table_for(score, graph, rows, random):
+    return {"continuous": gaussian, "discrete": discrete, "mixed": mixed}[score.reading](graph, rows, random)
+
+
+def population(graph, random):
+    """The exact covariance of a linear model on the graph."""
+    size = len(graph.nodes)
+    effects = np.zeros((size, size))
+    for tail, head in graph.indices(graph.nodes):
+        effects[head, tail] = random.uniform(0.4, 1) * random.choice([-1, 1])
+    mixing = np.linalg.inv(np.eye(size) - effects)
+    return ps.Covariance(mixing @ np.diag(random.uniform(0.5, 1.5, size)) @ mixing.T, graph.nodes, 10**9)
+
+
+@cache
+def all_dags(names):
+    """Every DAG, as a set of edges."""
+    found = set()
+    for order in itertools.permutations(names):
+        pairs = list(itertools.combinations(order, 2))
+        for chosen in itertools.product([False, True], repeat=len(pairs)):
+            found.add(frozenset(itertools.compress(pairs, chosen)))
+    return found
