@@ -15,6 +15,7 @@ COMMANDS = {
     "learn": "search for the best graph",
     "describe": "show how each column of a table is read",
     "demo": "score and learn a small generated example",
+    "install-r": "install the R package into the R on PATH",
 }
 
 

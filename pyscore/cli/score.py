@@ -1,3 +1,4 @@
+import json
 from argparse import ArgumentParser, Namespace
 
 from pyscore.cli import options
@@ -12,9 +13,23 @@ def add_arguments(parser: ArgumentParser) -> None:
         "graph", metavar="GRAPH", help="Tetrad's graph text, a bnlearn model string, CSV or DOT"
     )
     options.add_score(parser)
+    parser.add_argument(
+        "--crosscheck",
+        action="store_true",
+        help="compare with live bnlearn, and exit with status 1 unless it agrees (needs R and rpy2)",
+    )
     options.add_json(parser)
 
 
-def run(arguments: Namespace) -> None:
+def run(arguments: Namespace) -> int:
     table, graph = options.table_of(arguments), read_graph(arguments.graph)
-    options.show(score_graph(table, graph, options.score_of(arguments, table, graph.nodes)), arguments)
+    result = score_graph(table, graph, options.score_of(arguments, table, graph.nodes))
+    if not arguments.crosscheck:
+        options.show(result, arguments)
+        return 0
+    from pyscore.r_wrapper import crosscheck
+
+    check = crosscheck(table, graph, result.score)
+    both = result.to_dict() | {"crosscheck": check.to_dict()}
+    print(json.dumps(both, allow_nan=False) if arguments.json else f"{result.text()}\n\n{check.text()}")
+    return 0 if check.agrees else 1

@@ -1,0 +1,44 @@
+"""A score's R help page, from its docstring and its parameters."""
+
+import inspect
+import re
+from typing import Any
+
+from pyscore.r_wrapper.registry import r_name
+from pyscore.r_wrapper.wording import in_r_terms
+from pyscore.scores import Score
+from pyscore.scores.parameters import Parameter
+
+_EXAMPLE_DATA = {"discrete": "learning.test", "continuous": "gaussian.test", "mixed": "gaussian.test"}
+
+
+def help_page(kind: type[Score]) -> str:
+    name, data = r_name(kind), _EXAMPLE_DATA[kind.reading]
+    summary, *details = (inspect.getdoc(kind) or name).split(">>>")[0].strip().split("\n\n")
+    formals = [f"{key} = {in_r_terms(repr(one.default))}" for key, one in kind.parameters.items()]
+    arguments = [rf"\item{{{key}}}{{{_about(one)}}}" for key, one in kind.parameters.items()]
+    sections = {
+        "name": name,
+        "alias": name,
+        "title": _escaped(summary.rstrip(".")),
+        "description": "\n\n".join(map(_paragraph, [summary, *details])),
+        "usage": f"{name}(" + ",\n  ".join([*formals, "..."]) + ")",
+        "arguments": "\n".join([*arguments, r"\item{\dots}{Any parameters under Tetrad's names.}"]),
+        "value": r"A score for \code{\link{ps_score}}, \code{\link{ps_learn}} and the rest.",
+        "examples": f"ps_score(hc({data}), {data}, {name}())",
+    }
+    return "".join(f"\\{section}{{{text}}}\n" for section, text in sections.items())
+
+
+def _about(parameter: Parameter[Any]) -> str:
+    tetrad = rf" In Tetrad, \code{{{parameter.tetrad}}}." if parameter.tetrad else ""
+    return _escaped(in_r_terms(f"{parameter.help} It must be {parameter.allowed}.")) + tetrad
+
+
+def _paragraph(text: str) -> str:
+    is_formula = text.startswith(" ")
+    return rf"\preformatted{{{_escaped(text)}}}" if is_formula else _escaped(in_r_terms(text))
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"[\\%{}]", r"\\\g<0>", text)
