@@ -82,7 +82,8 @@ class Job:
         return bool(self.stop[0])
 
     def run(self, function: Callable[[], Result], seconds: float = np.inf) -> Result:
-        return self.map(lambda _: function(), [None], seconds)[0]
+        # A thread only makes one function stoppable, which is worth less than sharing work is.
+        return self.map(lambda _: function(), [None], seconds / 10)[0]
 
     def map(
         self,
