@@ -1,6 +1,7 @@
 """Score, learn and check Bayesian-network structures."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from pyscore.errors import PyscoreError, PyscoreWarning, SingularityWarning
 from pyscore._example import example
@@ -15,16 +16,31 @@ from pyscore.scores.discrete_bic import DiscreteBic
 from pyscore.scores.sem_bic import SemBic
 from pyscore.table import Covariance, Table, read_covariance, write_covariance
 
+if TYPE_CHECKING:
+    from pyscore.validation import (
+        Bootstrap,
+        CrossValidation,
+        Model,
+        Tuning,
+        bootstrap,
+        cross_validate,
+        fit,
+        tune,
+    )
+
 __all__ = [
     "SCORES",
     "BDeu",
+    "Bootstrap",
     "Covariance",
+    "CrossValidation",
     "CustomScore",
     "DiscreteBic",
     "Graph",
     "GraphScore",
     "Knowledge",
     "Learned",
+    "Model",
     "PyscoreError",
     "PyscoreWarning",
     "Score",
@@ -32,14 +48,19 @@ __all__ = [
     "SemBic",
     "SingularityWarning",
     "Table",
+    "Tuning",
+    "bootstrap",
     "compare",
+    "cross_validate",
     "example",
+    "fit",
     "learn",
     "make_score",
     "read_covariance",
     "read_graph",
     "read_knowledge",
     "score_graph",
+    "tune",
     "write_covariance",
     "write_graph",
     "write_knowledge",
@@ -52,3 +73,16 @@ __all__ += sorted({kind.__name__ for kind in SCORES.values()} - set(__all__))
 # In a checkout, r_wrapper/ and widgets/ stand beside this folder and not inside it.
 if (Path(__file__).parent.parent / "r_wrapper" / "__init__.py").exists():
     __path__.append(str(Path(__file__).parent.parent))
+
+
+def __getattr__(name: str) -> Any:
+    """The validation layer is imported at first use, so that scoring a graph does not wait for it."""
+    if name not in __all__:
+        raise AttributeError(f"module 'pyscore' has no attribute {name!r}")
+    from pyscore import validation
+
+    return getattr(validation, name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -3,7 +3,9 @@
 import difflib
 import sys
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 
 class PyscoreError(ValueError):
@@ -18,8 +20,26 @@ class SingularityWarning(PyscoreWarning):
     """Some columns are constant, or exact linear functions of others."""
 
 
+Warned = dict[str, type[PyscoreWarning]]
+_held: ContextVar[Warned | None] = ContextVar("held", default=None)
+
+
+@contextmanager
+def held_back() -> Iterator[Warned]:
+    """Collect this thread's warnings instead of issuing them. `catch_warnings` would take every thread's."""
+    held: Warned = {}
+    token = _held.set(held)
+    try:
+        yield held
+    finally:
+        _held.reset(token)
+
+
 def warn(message: str, category: type[PyscoreWarning] = PyscoreWarning) -> None:
     """Issue a warning that points at the user's line rather than at ours."""
+    if (held := _held.get()) is not None:
+        held[message] = category
+        return
     frame, level = sys._getframe(), 1
     while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] == "pyscore":
         frame, level = frame.f_back, level + 1

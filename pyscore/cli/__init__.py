@@ -13,6 +13,10 @@ from pyscore.errors import PyscoreError
 COMMANDS = {
     "score": "score a graph on a table",
     "learn": "search for the best graph",
+    "fit": "fit the parameters of a graph",
+    "cv": "cross-validate a graph, or a way to learn one",
+    "bootstrap": "measure how often each edge comes back in resamples",
+    "tune": "choose a score's parameters by cross-validation",
     "describe": "show how each column of a table is read",
     "demo": "score and learn a small generated example",
     "install-r": "install the R package into the R on PATH",

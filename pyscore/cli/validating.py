@@ -1,0 +1,69 @@
+"""What the commands fit, cv, bootstrap and tune share."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import Any
+
+from pyscore.cli import options
+from pyscore.errors import PyscoreError
+from pyscore.graph import Graph, format_of, write_graph
+from pyscore.validation.folds import DEFAULT_FOLDS
+from pyscore.validation.results import Result
+
+_PICTURES = (".png", ".svg", ".pdf")
+
+
+def add_prior_size(parser: ArgumentParser) -> None:
+    text = "the rows' worth of prior that smooths a discrete node; 0 is maximum likelihood (default: 1)"
+    parser.add_argument("--prior-size", type=float, default=1.0, metavar="X", help=text)
+
+
+def add_folds(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--folds", type=int, default=DEFAULT_FOLDS, metavar="K", help=f"how many (default: {DEFAULT_FOLDS})"
+    )
+    add_prior_size(parser)
+
+
+def add_outputs(parser: ArgumentParser, graph: str | None = None) -> None:
+    parser.set_defaults(output=None)
+    if graph:
+        parser.add_argument(
+            "--output", metavar="FILE", help=f"write {graph}, in any format that 'learn' writes"
+        )
+    parser.add_argument(
+        "--plot", metavar="FILE", type=Path, help=f"draw the result as {', '.join(_PICTURES)}"
+    )
+    options.add_json(parser)
+
+
+def keywords(arguments: Namespace, *names: str) -> dict[str, Any]:
+    """These arguments and the search's."""
+    return {name: getattr(arguments, name) for name in ("method", "knowledge", "max_parents", "seed", *names)}
+
+
+def check_outputs(arguments: Namespace) -> None:
+    """Called first, so that long work is not lost to a misspelt name."""
+    if arguments.output:
+        format_of(arguments.output)
+    if arguments.plot and arguments.plot.suffix.lower() not in _PICTURES:
+        raise PyscoreError(
+            f"--plot cannot write {arguments.plot.name!r}. End the name in {', '.join(_PICTURES)}."
+        )
+
+
+def report(result: Result, arguments: Namespace, graph: Graph | None = None) -> None:
+    options.show(result, arguments)
+    if graph is not None and arguments.output:
+        write_graph(graph.dag() if format_of(arguments.output) == "bnlearn" else graph, arguments.output)
+    if arguments.plot:
+        from matplotlib import pyplot
+
+        pyplot.switch_backend("agg")
+        result.plot()
+        try:
+            pyplot.savefig(arguments.plot.expanduser(), dpi=150)
+        except OSError as error:
+            raise PyscoreError(f"Cannot write {str(arguments.plot)!r}: {error.strerror}.") from error
+        finally:
+            pyplot.close()

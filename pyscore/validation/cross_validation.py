@@ -1,0 +1,161 @@
+"""The held-out loss of a fixed graph, or of a way to learn one."""
+
+import math
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from pyscore._display import Section
+from pyscore.errors import PyscoreError, listed, warn
+from pyscore.graph import Graph, as_graph
+from pyscore.learning import Search
+from pyscore.table import as_table
+from pyscore.validation.folds import DEFAULT_FOLDS, make_folds
+from pyscore.validation.held_out import Outcome, Repeat, Split
+from pyscore.validation.losses import Losses
+from pyscore.validation.nodes import checked_prior
+from pyscore.validation.results import Result, finite, frame, records, score_record
+from pyscore.validation.samples import Learner, graph_statistics, score_statistics
+from pyscore.validation.spread import spread
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_FOLDS = {"repeat": int, "fold": int, "rows": float, "edges": int, "loss": float}
+_NODES = {"node": str, "loss": float}
+
+
+def cross_validate(
+    data: Any,
+    graph: Any = None,
+    score: Any = None,
+    *,
+    method: str = "auto",
+    folds: Any = DEFAULT_FOLDS,
+    repeats: int = 1,
+    holdout: float | None = None,
+    prior_size: float = 1.0,
+    knowledge: Any = None,
+    max_parents: int | None = None,
+    seed: int = 0,
+    executor: Any = None,
+) -> "CrossValidation":
+    """The loss on held-out rows of `graph` or, without one, of a graph learned again inside each fold.
+
+    folds: how many, or a list of arrays of held-out row positions, counted from 0.
+    repeats: how many times to split the rows afresh.
+    holdout: instead of folds, hold out this share or number of the rows.
+    prior_size: as in `fit`.
+    executor: a Dask client or a `concurrent.futures` executor.
+    """
+    search, prior_size = Search(method, knowledge, max_parents, seed), checked_prior(prior_size)
+    candidate: Learner | np.ndarray
+    if graph is None:
+        statistics, score, notes = score_statistics(as_table(data), score)
+        candidate = Learner(score, search)
+    else:
+        given = {"score": score, "knowledge": knowledge, "max_parents": max_parents}
+        given["method"] = None if search.method == "auto" else method
+        if idle := [name for name, value in given.items() if value is not None]:
+            raise PyscoreError(
+                f"A fixed graph is not learned, so {listed(idle)} would play no part. "
+                "Leave that out, or leave the graph out to learn one in each fold."
+            )
+        statistics, dag, notes = graph_statistics(as_table(data), as_graph(graph))
+        candidate = dag.indices(statistics.names)
+    dataset = statistics.dataset
+    drawn = make_folds(dataset, folds, repeats, holdout, search.seed)
+    plan = [Repeat(dataset, own, prior_size, len(drawn)) for own in drawn]
+    items = [(repeat, fold) for repeat, own in enumerate(drawn) for fold in range(len(own))]
+    outcomes, warned = spread("Cross-validating", "fold", _outcome, items, (plan, candidate), executor)
+    return CrossValidation(plan, outcomes, candidate, statistics.notes + notes + warned)
+
+
+def _outcome(item: tuple[int, int], shared: tuple[list[Repeat], Learner | np.ndarray]) -> Outcome:
+    (repeat, fold), (plan, candidate) = item, shared
+    return Split(plan[repeat], fold).outcome(candidate)
+
+
+class CrossValidation(Result):
+    """`loss` is minus the held-out log-likelihood per row. Smaller is better."""
+
+    def __init__(
+        self,
+        plan: list[Repeat],
+        outcomes: list[Outcome],
+        candidate: Learner | np.ndarray,
+        notes: tuple[str, ...],
+    ) -> None:
+        dataset, losses = plan[0].dataset, Losses(plan, outcomes)
+        self.names, self.repeats, self._arcs = dataset.names, len(plan), [one.arcs for one in outcomes]
+        self.score, self.method = (
+            (candidate.score, candidate.search.method) if isinstance(candidate, Learner) else (None, None)
+        )
+        self.loss, self.standard_error = losses.loss, losses.standard_error
+        self.fold_losses, self.node_losses, self._sizes = losses.by_fold, losses.by_node, losses.sizes
+        folds = [fold for repeat in plan for fold in repeat.folds]
+        self.held_out = [
+            fold.rows if dataset.positions is None else dataset.positions[fold.rows] for fold in folds
+        ]
+        """Each fold's positions in the user's table, repeat after repeat."""
+        self.held_out_weights = [fold.weights for fold in folds]
+        """How much of each of those rows was held out: a row of counts is split between folds."""
+        if math.isinf(self.loss):
+            nodes = listed(name for name, loss in self.node_rows if math.isinf(loss))
+            notes += (
+                f"The loss is infinite: a held-out value of {nodes} has probability 0. Raise prior_size.",
+            )
+            warn(notes[-1])
+        self.notes = notes
+
+    @cached_property
+    def graphs(self) -> list[Graph]:
+        """The DAG of each fold."""
+        return [Graph.from_indices(self.names, arcs) for arcs in self._arcs]
+
+    @property
+    def fold_rows(self) -> list[tuple[int, int, float, int, float]]:
+        each = len(self._arcs) // self.repeats
+        columns = zip(self._sizes.tolist(), map(len, self._arcs), self.fold_losses.tolist(), strict=True)
+        return [(at // each, at % each, *row) for at, row in enumerate(columns)]
+
+    @property
+    def node_rows(self) -> list[tuple[str, float]]:
+        return list(zip(self.names, self.node_losses.tolist(), strict=True))
+
+    @property
+    def folds(self) -> "pl.DataFrame":
+        """Per fold: its held-out rows, the edges of its graph, and its loss."""
+        return frame(_FOLDS, self.fold_rows)
+
+    @property
+    def nodes(self) -> "pl.DataFrame":
+        """Per node: its share of `loss`."""
+        return frame(_NODES, self.node_rows)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain values, ready for JSON, in which an infinite loss is None."""
+        return {
+            "loss": finite(self.loss),
+            "standard_error": finite(self.standard_error),
+            "score": self.score and score_record(self.score),
+            "method": self.method,
+            "repeats": self.repeats,
+            "folds": records(_FOLDS, self.fold_rows),
+            "nodes": records(_NODES, self.node_rows),
+            "notes": list(self.notes),
+        }
+
+    def _describe(self) -> tuple[str, list[Section], tuple[str, ...]]:
+        subject = "a fixed graph" if self.score is None else f"{self.score!r}, by {self.method}"
+        title = (
+            f"Held-out loss {self.loss:.4f} per row (standard error {self.standard_error:.4f}) of {subject}"
+        )
+        first = int(self.repeats == 1)
+        folds = [(repeat, fold, round(rows), *rest)[first:] for repeat, fold, rows, *rest in self.fold_rows]
+        return (
+            title,
+            [Section(list(_FOLDS)[first:], folds), Section(list(_NODES), self.node_rows)],
+            self.notes,
+        )

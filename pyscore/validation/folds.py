@@ -1,0 +1,117 @@
+"""Which rows are held out. A repeat is a list of folds that do not overlap."""
+
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pyscore.errors import PyscoreError
+from pyscore.learning import whole_number
+from pyscore.table import Dataset
+from pyscore.validation.samples import MOST_LISTED_UNITS, unit_weights, units
+
+DEFAULT_FOLDS = 10
+
+
+class Fold(NamedTuple):
+    rows: np.ndarray  # rising positions in the dataset
+    weights: np.ndarray
+
+
+def make_folds(dataset: Dataset, folds: Any, repeats: Any, holdout: Any, seed: int) -> list[list[Fold]]:
+    repeats, listed = whole_number("repeats", repeats, 1), np.iterable(folds) and not isinstance(folds, str)
+    if holdout is not None and (listed or folds != DEFAULT_FOLDS):
+        raise PyscoreError("holdout= and folds= are two ways to split the rows. Give one of them.")
+    if listed:
+        if repeats > 1:
+            raise PyscoreError(f"repeats={repeats} would repeat the very same folds. Give folds as a number.")
+        return [_given(dataset, list(folds))]
+    counts, each = units(dataset), unit_weights(dataset)
+    total = int(counts.sum())
+    sizes = _fold_sizes(folds, total) if holdout is None else _holdout_sizes(holdout, total)
+    random = np.random.default_rng(seed)
+    return [
+        [Fold(rows, taken * each[rows]) for rows, taken in dealt(counts, sizes, random)]
+        for _ in range(repeats)
+    ]
+
+
+def dealt(
+    counts: np.ndarray, sizes: list[int], random: np.random.Generator
+) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Deal the units into hands of these sizes. Gives each hand's rows, and its units from each."""
+    total = int(counts.sum())
+    if total > max(MOST_LISTED_UNITS, len(counts)):
+        # Too many to list, so each unit picks a hand for itself, and the sizes come out nearly right.
+        taken = random.multinomial(counts, np.array([*sizes, total - sum(sizes)]) / total).T[:-1]
+        return [(np.flatnonzero(hand), hand[hand > 0]) for hand in taken]
+    hands = np.split(random.permutation(total), np.cumsum(sizes))[:-1]
+    if total == len(counts):
+        return [(np.sort(hand), np.ones(len(hand), np.int64)) for hand in hands]
+    owners = np.arange(len(counts)).repeat(counts)
+    return [np.unique(owners[hand], return_counts=True) for hand in hands]
+
+
+def _fold_sizes(folds: Any, total: int) -> list[int]:
+    count = whole_number("folds", folds, 2)
+    if count > total:
+        raise PyscoreError(f"There are {count:,} folds for {total:,} rows. Give no more folds than rows.")
+    return [total // count + (fold < total % count) for fold in range(count)]
+
+
+def _holdout_sizes(holdout: Any, total: int) -> list[int]:
+    share = isinstance(holdout, Real) and 0 < float(holdout) < 1
+    if isinstance(holdout, bool) or not (share or (isinstance(holdout, Real) and float(holdout) % 1 == 0)):
+        raise PyscoreError(f"holdout cannot be {holdout!r}. Give a share such as 0.2, or a number of rows.")
+    size = round(holdout * total) if share else int(holdout)
+    if not 0 < size < total:
+        raise PyscoreError(
+            f"holdout={holdout!r} would hold out {size:,} of the {total:,} rows. Leave some on both sides."
+        )
+    return [size]
+
+
+def _given(dataset: Dataset, folds: list[Any]) -> list[Fold]:
+    if not folds:
+        raise PyscoreError("folds is an empty list. Give a number, or a list of arrays of row positions.")
+    length = dataset.length + dataset.dropped
+    owner, stored = np.full(length, -1), np.full(length, -1)
+    stored[slice(None) if dataset.positions is None else dataset.positions] = np.arange(dataset.length)
+    made = []
+    for number, fold in enumerate(folds):
+        positions = _positions(number, fold, length)
+        repeated = np.concatenate([positions[owner[positions] >= 0], positions[1:][np.diff(positions) == 0]])
+        if len(repeated):
+            other = owner[repeated[0]]
+            where = f"twice in fold {number}" if other < 0 else f"in both fold {other} and fold {number}"
+            raise PyscoreError(f"Row {repeated[0]} is {where}. Folds must not overlap, so list it once.")
+        owner[positions] = number
+        rows = stored[positions][stored[positions] >= 0]
+        if not len(rows):
+            raise PyscoreError(
+                f"Fold {number} is empty, as all its rows have gaps or no weight. Merge it with another."
+            )
+        if len(rows) == dataset.length:
+            raise PyscoreError(f"Fold {number} holds out every row. Leave some to train on.")
+        made.append(Fold(rows, np.ones(len(rows)) if dataset.weights is None else dataset.weights[rows]))
+    return made
+
+
+def _positions(number: int, fold: Any, length: int) -> np.ndarray:
+    try:
+        positions = np.asarray(list(fold) if isinstance(fold, set | frozenset) else fold)
+    except ValueError:
+        positions = np.array(None)
+    if positions.ndim != 1 or positions.dtype.kind not in "iuf" or (positions != np.floor(positions)).any():
+        raise PyscoreError(
+            f"Fold {number} is {fold!r:.60}, and not an array of row positions. "
+            "Give folds such as [[0, 2], [1, 3]]."
+        )
+    if not len(positions):
+        raise PyscoreError(f"Fold {number} is empty. Give it some rows, or leave it out.")
+    if len(outside := positions[(positions < 0) | (positions >= length)]):
+        raise PyscoreError(
+            f"Fold {number} has row {outside[0]:.0f}, but the rows are counted from 0 to {length - 1}. "
+            "Correct it."
+        )
+    return np.sort(positions.astype(np.int64))

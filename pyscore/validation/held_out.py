@@ -1,0 +1,166 @@
+"""Learn and fit on a fold's training rows, and measure the loss on the rest."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from pyscore._work import Job
+from pyscore.errors import PyscoreError
+from pyscore.stats.cholesky import cholesky
+from pyscore.stats.moments import Moments, merged, moments_of
+from pyscore.stats.partition import Columns, numbering
+from pyscore.stats.statistics import Statistics
+from pyscore.table import Dataset
+from pyscore.validation import kernels
+from pyscore.validation.discrete import prior_share
+from pyscore.validation.families import parent_lists
+from pyscore.validation.folds import Fold
+from pyscore.validation.nodes import fit_node, log_densities, summed_loss
+from pyscore.validation.samples import Learner, part, searchable
+
+_MOST_MOMENT_CELLS = 2**25
+_WIDEST_MOMENTS = 1000
+_ROWS_WORTH_A_MERGE = 30
+
+
+class Outcome(NamedTuple):
+    """One graph on one fold."""
+
+    arcs: np.ndarray
+    losses: np.ndarray  # per node: summed over the held-out rows that are complete for its family
+    rows: np.ndarray  # per node: the weight of those rows
+    variance: float  # of the loss of a held-out row, if the fold is its repeat's only one
+
+
+class Repeat:
+    """Folds that do not overlap, and what they can share."""
+
+    def __init__(self, dataset: Dataset, folds: list[Fold], prior_size: float, repeats: int) -> None:
+        self.dataset, self.folds, self.prior_size = dataset, folds, prior_size
+        rows, weights = map(np.concatenate, zip(*folds, strict=True))
+        self._held = kernels.Held(rows, weights, np.cumsum([0, *(len(fold.rows) for fold in folds)]))
+        self._tables: dict[tuple[int, ...], np.ndarray] = {}
+        width = len(dataset.names)
+        self.gaussian = not len(dataset.codes) and dataset.missing == "drop" and width <= _WIDEST_MOMENTS
+        self.moments: list[Moments] = []
+        """Of each fold and then of any rows in none, if merging them beats reading the rows again."""
+        if (
+            self.gaussian
+            and repeats * len(folds) * width**2 <= _MOST_MOMENT_CELLS
+            and dataset.length >= _ROWS_WORTH_A_MERGE * len(folds)
+        ):
+            parts = [*folds, rest] if len((rest := self.without(Fold(rows, weights))).rows) else folds
+            self.moments = Job().map(
+                lambda one: moments_of(dataset, *one), parts, 2e-9 * dataset.length * width
+            )
+
+    def without(self, fold: Fold) -> Fold:
+        weights = self.dataset.weights
+        left = (1.0 if weights is None else weights) - np.bincount(*fold, self.dataset.length)
+        return Fold(np.flatnonzero(left), left[left > 0])
+
+    def table_losses(self, node: int, parents: tuple[int, ...]) -> np.ndarray:
+        """Of a discrete family, by fold: its loss and its complete rows. All folds cost one pass."""
+        if (key := (node, *parents)) not in self._tables:
+            dataset = self.dataset
+            levels = np.array([len(dataset.levels[member] or ()) for member in key])
+            weights = (
+                np.empty(0) if dataset.weights is None else np.require(dataset.weights, requirements="CW")
+            )
+            columns = Columns(dataset.codes[dataset.slots[list(key)]], levels, weights)
+            numbers = np.empty((2, dataset.length), np.uint32)
+            highest = kernels.number_cells(
+                columns, numbering(dataset.length), 0, np.arange(1, len(key)), numbers
+            )
+            prior, out = prior_share(self.prior_size, levels[1:].tolist()), np.zeros((len(self.folds), 2))
+            kernels.table_losses(
+                numbers, weights, self._held, prior, levels[0], np.zeros((4, highest + 1)), out
+            )
+            self._tables[key] = out
+        return self._tables[key]
+
+
+class Split:
+    """One fold's two sides. Any number of scores share its statistics."""
+
+    def __init__(self, repeat: Repeat, number: int) -> None:
+        self._repeat, self._number, self._fold = repeat, number, repeat.folds[number]
+        self._by_rows: tuple[Statistics, Dataset] | None = None
+        self._by_moments: tuple[Statistics, kernels.HeldOutMoments] | None = None
+        self._losses: dict[tuple[int, ...], tuple[float, float]] = {}
+
+    def _rows(self) -> tuple[Statistics, Dataset]:
+        if self._by_rows is None:
+            dataset, training = self._repeat.dataset, self._repeat.without(self._fold)
+            self._by_rows = Statistics(searchable(part(dataset, *training))), part(dataset, *self._fold)
+        return self._by_rows
+
+    def _moments(self) -> tuple[Statistics, kernels.HeldOutMoments]:
+        if self._by_moments is None:
+            dataset, parts, number = self._repeat.dataset, self._repeat.moments, self._number
+            # Merged, and never subtracted from the whole: a held-out outlier would cancel every digit.
+            training = merged(parts[:number] + parts[number + 1 :]) if parts else self._rows()[0].moments
+            held = parts[number] if parts else moments_of(dataset, *self._fold)
+            shift = (held.origin - training.origin) + (held.offset - training.offset)
+            self._by_moments = (
+                Statistics(dataset).with_moments(training),
+                kernels.HeldOutMoments(held.scatter, shift, held.rows),
+            )
+        return self._by_moments
+
+    def outcome(self, candidate: Learner | np.ndarray) -> Outcome:
+        """Of a fixed graph's arcs, or of the graph that a learner finds in the training rows."""
+        arcs = self._learned(candidate) if isinstance(candidate, Learner) else candidate
+        repeat, size = self._repeat, len(self._repeat.dataset.names)
+        if len(repeat.folds) == 1:
+            return self._row_by_row(arcs)
+        losses, rows = np.full(size, np.nan), np.full(size, self._fold.weights.sum())
+        if repeat.gaussian:
+            training, held = self._moments()
+            work = cholesky(np.bincount(arcs[:, 1], minlength=1).max() + 1)
+            by_head = arcs[np.lexsort(arcs.T)]
+            kernels.gaussian_losses(training.moments.scatter, training.rows, held, by_head, work, losses)
+        if len(left := np.flatnonzero(~np.isfinite(losses))):
+            parents = parent_lists(size, arcs)
+            # Threads that start at different nodes do not repeat each other's tables.
+            for node in np.roll(left, len(left) * (self._number % 4) // 4).tolist():
+                losses[node], rows[node] = self._family_loss(node, parents[node])
+        return Outcome(arcs, losses, rows, 0.0)
+
+    def _learned(self, learner: Learner) -> np.ndarray:
+        by_moments = self._repeat.moments and not learner.score.needs_rows
+        training = (self._moments() if by_moments else self._rows())[0]
+        return learner.found(training, training.rows / self._repeat.dataset.rows).arcs
+
+    def _family_loss(self, node: int, parents: tuple[int, ...]) -> Sequence[float]:
+        levels = self._repeat.dataset.levels
+        if all(levels[member] for member in (node, *parents)):
+            return self._repeat.table_losses(node, parents)[self._number]
+        if (key := (node, *parents)) not in self._losses:
+            self._losses[key] = summed_loss(self._log_densities(node, parents), self._rows()[1])
+        return self._losses[key]
+
+    def _log_densities(self, node: int, parents: tuple[int, ...]) -> np.ndarray:
+        training, held = self._rows()
+        try:
+            return log_densities(
+                fit_node(training, node, parents, self._repeat.prior_size), held, node, parents
+            )
+        except PyscoreError as error:
+            raise PyscoreError(f"In the training rows of fold {self._number}: {error}") from None
+
+    def _row_by_row(self, arcs: np.ndarray) -> Outcome:
+        """A lone fold has no others to be compared with, so its rows must tell how uncertain the loss is."""
+        held = self._rows()[1]
+        sums, deviations = [], np.zeros(held.length)
+        with np.errstate(invalid="ignore", divide="ignore", over="ignore"):
+            for node, parents in enumerate(parent_lists(len(held.names), arcs)):
+                logs = self._log_densities(node, parents)
+                loss, rows = np.array(summed_loss(logs, held))
+                sums.append((loss, rows))
+                deviations += np.where(np.isnan(logs), 0, (logs + loss / rows) * held.rows / rows)
+            squares = np.average(deviations**2, weights=held.weights)
+        variance = squares * held.rows / (held.rows - 1) if held.rows > 1 and np.isfinite(squares) else np.inf
+        losses, counts = np.array(sums).T
+        return Outcome(arcs, losses, counts, float(variance))

@@ -1,0 +1,101 @@
+"""The rows to validate on, and parts of them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pyscore.errors import PyscoreError, listed, warn
+from pyscore.graph import Graph
+from pyscore.learning import Found, Search
+from pyscore.scorer import Scorer, choose_score
+from pyscore.scores import Score, as_score
+from pyscore.scores.custom import CustomScore
+from pyscore.stats.statistics import Statistics
+from pyscore.table import Dataset, Table
+from pyscore.validation.families import column, gaps
+
+MOST_LISTED_UNITS = 2**24
+"""Up to this many counted units are drawn one by one, so that they fall exactly as repeated rows would."""
+
+
+class Learner(NamedTuple):
+    score: Score
+    search: Search
+
+    def found(self, statistics: Statistics, share: float) -> Found:
+        """The search's answer on this share of the table."""
+        found = self.search.arcs(Scorer(self.score.for_sample(share), statistics))
+        for note in found.notes:
+            warn(note)
+        return found
+
+
+def graph_statistics(table: Table, graph: Graph) -> tuple[Statistics, Graph, tuple[str, ...]]:
+    """The graph's columns, the DAG to fit, and what to say about them."""
+    statistics, notes = Statistics.of(table, "mixed", graph.nodes, "the model"), []
+    if not graph.is_dag:
+        notes.append("Undirected edges were fitted as directed in a consistent DAG.")
+    if statistics.dataset.missing == "em" and statistics.discrete.any():
+        notes.append("EM served the families of continuous columns. The others used their complete rows.")
+    if unused := [name for name in table.names if name not in graph.nodes]:
+        notes.append(f"Not in the graph, and so playing no part: {listed(unused)}.")
+    return statistics, graph.dag(), tuple(notes)
+
+
+def score_statistics(table: Table, score: Any) -> tuple[Statistics, Score, tuple[str, ...]]:
+    """The columns as a score reads them, the score, and why it was chosen if none was given."""
+    if score is None:
+        score, statistics, reason = choose_score(table)
+        return statistics, score, (reason,)
+    score = as_score(score)
+    if isinstance(score, CustomScore):
+        raise PyscoreError(
+            "A CustomScore's function never sees which rows a fold or resample has, so every one would give "
+            "the same graph. Choose a built-in score, or subclass Score."
+        )
+    return score.statistics(table, None, None), score, ()
+
+
+def units(dataset: Dataset) -> np.ndarray:
+    """How many units each row holds. Whole weights are counts; a fractional one travels with its row."""
+    weights = dataset.weights
+    return (
+        np.ones(dataset.length, np.int64)
+        if weights is None or (weights % 1).any()
+        else weights.astype(np.int64)
+    )
+
+
+def unit_weights(dataset: Dataset) -> np.ndarray:
+    return np.ones(dataset.length) if dataset.weights is None else dataset.weights / units(dataset)
+
+
+def part(dataset: Dataset, rows: np.ndarray, weights: np.ndarray) -> Dataset:
+    """These rows under these weights, with the levels of the whole table."""
+    if (weights == 1).all():
+        return dataset.take(rows)
+    if dataset.weights is None and len(dataset.codes):  # Only unweighted rows can be counted by bitmaps.
+        return dataset.take(rows.repeat(weights.astype(np.int64)))
+    return dataset.take(rows, weights)
+
+
+def searchable(sample: Dataset) -> Dataset:
+    """A fresh sample, in which a column that happens to have no value at all is made a constant."""
+    for variable in range(len(sample.names)) if sample.missing != "drop" else ():
+        if gaps(sample, variable).all():
+            column(sample, variable)[:] = 0
+    return sample
+
+
+def reordered(dataset: Dataset, order: Sequence[int]) -> Dataset:
+    levels = tuple(dataset.levels[variable] for variable in order)
+    discrete, slots = np.array([own is not None for own in levels]), dataset.slots[order]
+    return replace(
+        dataset,
+        names=tuple(dataset.names[variable] for variable in order),
+        levels=levels,
+        codes=dataset.codes[slots[discrete]],
+        values=[dataset.values[slot] for slot in slots[~discrete]],
+    )

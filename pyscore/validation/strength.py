@@ -1,0 +1,183 @@
+"""How often each edge, and each direction, comes back when the rows are resampled."""
+
+from collections import Counter
+from functools import cached_property
+from numbers import Real
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from pyscore._display import Section
+from pyscore.errors import PyscoreError, suggestion
+from pyscore.graph import Graph
+from pyscore.learning import Search, whole_number
+from pyscore.stats.statistics import Statistics
+from pyscore.table import Dataset, as_table
+from pyscore.validation.consensus import Votes, consensus
+from pyscore.validation.folds import dealt
+from pyscore.validation.results import Result, frame, records, score_record
+from pyscore.validation.samples import (
+    MOST_LISTED_UNITS,
+    Learner,
+    part,
+    reordered,
+    score_statistics,
+    searchable,
+    unit_weights,
+    units,
+)
+from pyscore.validation.spread import spread
+
+if TYPE_CHECKING:
+    import polars as pl
+
+SCHEMES = ("subsample", "bnlearn")
+_EDGES = {"tail": str, "head": str, "strength": float, "direction": float}
+
+
+def bootstrap(
+    data: Any,
+    score: Any = None,
+    method: str = "boss",
+    resamples: int = 200,
+    *,
+    scheme: str = SCHEMES[0],
+    knowledge: Any = None,
+    max_parents: int | None = None,
+    seed: int = 0,
+    executor: Any = None,
+) -> "Bootstrap":
+    """Learn a CPDAG from each of many resamples, and count the edges.
+
+    scheme: "subsample" draws half the rows without replacement. "bnlearn" draws as many rows as there are,
+        with replacement; the repeats pass for evidence, which makes false edges look strong.
+    executor: a Dask client or a `concurrent.futures` executor.
+    """
+    search, resamples = Search(method, knowledge, max_parents, seed), whole_number("resamples", resamples, 1)
+    if scheme not in SCHEMES:
+        raise PyscoreError(f"There is no scheme {scheme!r}. {suggestion(scheme, SCHEMES)}")
+    statistics, score, notes = score_statistics(as_table(data), score)
+    dataset, learner = statistics.dataset, Learner(score, search)
+    if (rows := units(dataset).sum()) < 4:
+        raise PyscoreError(f"Resampling needs at least 4 rows, and there are {rows}. Give more.")
+    found, warned = spread(
+        "Resampling", "resample", _resampled, range(resamples), (dataset, learner, scheme), executor
+    )
+    return Bootstrap(dataset.names, found, learner, scheme, statistics.notes + notes + warned)
+
+
+def _resampled(number: int, shared: tuple[Dataset, Learner, str]) -> np.ndarray:
+    """One resample's CPDAG, as rows of tail, head and whether the edge is directed."""
+    dataset, learner, scheme = shared
+    random = np.random.default_rng([learner.search.seed, number])
+    # Searches break ties by position, so each resample shuffles the columns. Starting from their names'
+    # order makes the answer the same however the table is arranged.
+    order = random.permutation(sorted(range(len(dataset.names)), key=dataset.names.__getitem__))
+    rows, taken = _drawn(units(dataset), scheme, random)
+    sample = searchable(part(reordered(dataset, order), rows, taken * unit_weights(dataset)[rows]))
+    found = learner.found(Statistics(sample), 0.5 if scheme == "subsample" else 1.0)
+    return np.column_stack([order[found.arcs], found.directed()])
+
+
+def _drawn(counts: np.ndarray, scheme: str, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    total = int(counts.sum())
+    if scheme == "subsample":
+        return dealt(counts, [(total + 1) // 2], random)[0]
+    if total > MOST_LISTED_UNITS:
+        taken = random.multinomial(total, counts / total)
+    else:
+        taken = np.add.reduceat(
+            np.bincount(random.integers(total, size=total), minlength=total), counts.cumsum() - counts
+        )
+    return np.flatnonzero(taken), taken[taken > 0]
+
+
+def checked_threshold(threshold: Any) -> float:
+    if isinstance(threshold, bool) or not isinstance(threshold, Real) or not 0 <= float(threshold) <= 1:
+        raise PyscoreError(f"threshold cannot be {threshold!r}. It must be a number from 0 to 1.")
+    return float(threshold)
+
+
+class Bootstrap(Result):
+    """`strength` is the share of resamples that join two nodes. Of those, `direction` is the share that
+    point from tail to head, with an undirected edge counted half each way."""
+
+    def __init__(
+        self,
+        nodes: tuple[str, ...],
+        found: list[np.ndarray],
+        learner: Learner,
+        scheme: str,
+        notes: tuple[str, ...],
+    ) -> None:
+        self.nodes, self.resamples, self.scheme, self.notes = nodes, len(found), scheme, notes
+        self.score, self.method = learner.score, learner.search.method
+        counted = Counter(map(tuple, np.concatenate(found).tolist()))
+        self._votes = {
+            (nodes[a], nodes[b]): Votes(
+                counted[a, b, 1], counted[b, a, 1], counted[a, b, 0] + counted[b, a, 0]
+            )
+            for a, b in sorted({(min(a, b), max(a, b)) for a, b, _ in counted})
+        }
+        # Scutari and Nagarajan's (2013) threshold brings the strengths' distribution nearest, in the L1
+        # norm, to one of only zeros and ones. That has a closed form: the highest strength up to a half.
+        strengths = (votes.total / self.resamples for votes in self._votes.values())
+        self.threshold = max((strength for strength in strengths if strength <= 0.5), default=0.0)
+        """The edges of `consensus()` are stronger than this."""
+
+    @cached_property
+    def edge_rows(self) -> list[tuple[str, str, float, float]]:
+        """The rows of `edges`, without polars."""
+        rows = []
+        for (a, b), votes in sorted(self._votes.items(), key=lambda item: -item[1].total):
+            strength = votes.total / self.resamples
+            both = [(a, b, strength, votes.direction), (b, a, strength, votes.reversed().direction)]
+            rows += sorted(both, key=lambda row: -row[3])
+        return rows
+
+    @property
+    def edges(self) -> "pl.DataFrame":
+        """Every pair that some resample joined, both ways round, strongest first."""
+        return frame(_EDGES, self.edge_rows)
+
+    def consensus(self, threshold: float | None = None) -> Graph:
+        """The edges stronger than the threshold, or in every resample. Some DAG always fits the result."""
+        limit = self.threshold if threshold is None else checked_threshold(threshold)
+        kept = {
+            pair: votes
+            for pair, votes in self._votes.items()
+            if votes.total / self.resamples > limit or votes.total == self.resamples
+        }
+        return consensus(self.nodes, kept)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain values, ready for JSON."""
+        graph = self.consensus()
+        return {
+            "score": score_record(self.score),
+            "method": self.method,
+            "scheme": self.scheme,
+            "resamples": self.resamples,
+            "threshold": self.threshold,
+            "nodes": self.nodes,
+            "edges": records(_EDGES, self.edge_rows),
+            "consensus": {"edges": graph.edges, "undirected": graph.undirected},
+            "notes": list(self.notes),
+        }
+
+    def _describe(self) -> tuple[str, list[Section], tuple[str, ...]]:
+        rows = self.edge_rows[::2]
+        strong = sum(strength > self.threshold for _, _, strength, _ in rows)
+        title = (
+            f"{strong:,} of the {len(rows):,} edges seen are stronger than {self.threshold:.3g}, in "
+            f"{self.resamples:,} resamples ({self.scheme}) under {self.score!r}, by {self.method}"
+        )
+        return title, [Section(list(_EDGES), rows)], self.notes
+
+    def _picture(self) -> str:
+        graph = self.consensus()
+        return (
+            graph.to_svg({(tail, head): strength for tail, head, strength, _ in self.edge_rows})
+            if graph._repr_svg_()
+            else ""
+        )

@@ -1,0 +1,237 @@
+"""Choose a score's parameters by held-out loss."""
+
+from dataclasses import dataclass
+from itertools import product
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from pyscore._display import Section
+from pyscore.errors import PyscoreError
+from pyscore.graph import Graph
+from pyscore.learning import Search
+from pyscore.scores import Score
+from pyscore.stats.statistics import Statistics
+from pyscore.table import as_table
+from pyscore.validation.folds import DEFAULT_FOLDS, make_folds
+from pyscore.validation.held_out import Repeat, Split
+from pyscore.validation.losses import Losses
+from pyscore.validation.nodes import checked_prior
+from pyscore.validation.results import Result, finite, frame, records, score_record
+from pyscore.validation.samples import Learner, score_statistics
+from pyscore.validation.spread import spread, worker_count
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_MEASURES = ("loss", "standard_error", "excess", "excess_error", "edges", "best")
+
+
+def tune(
+    data: Any,
+    score: Any = None,
+    *,
+    method: str = "auto",
+    folds: Any = DEFAULT_FOLDS,
+    prior_size: float = 1.0,
+    knowledge: Any = None,
+    max_parents: int | None = None,
+    seed: int = 0,
+    executor: Any = None,
+    **grid: Any,
+) -> "Tuning":
+    """Cross-validate every combination of some parameters' values, such as `penalty_discount=[1, 2, 4]`.
+
+    With no values, the parameter that sets how dense graphs are is tried over its usual range.
+    The other arguments are those of `cross_validate`.
+    """
+    search = Search(method, knowledge, max_parents, seed)
+    if not (prior_size := checked_prior(prior_size)):
+        raise PyscoreError(
+            "With prior_size=0 losses can be infinite, and cannot be ranked. Give one above 0."
+        )
+    statistics, score, notes = score_statistics(as_table(data), score)
+    grid = _grid(score, grid)
+    learners = [
+        Learner(score.replace(**dict(zip(grid, values, strict=True))), search)
+        for values in product(*grid.values())
+    ]
+    [drawn] = make_folds(statistics.dataset, folds, 1, None, search.seed)
+    if len(drawn) < 2:
+        raise PyscoreError("One fold cannot tell whether a difference in loss is luck. Give at least two.")
+    repeat = Repeat(statistics.dataset, drawn, prior_size, 1)
+    # A fold's settings stay together to share its statistics, unless that would leave workers idle.
+    batches = np.array_split(
+        range(len(learners)), min(len(learners), -(-worker_count(executor) // (len(drawn) + 1)))
+    )
+    items = [(fold, batch) for fold in (None, *range(len(drawn))) for batch in batches]
+    answers, warned = spread("Tuning", "fold", _tried, items, (repeat, learners), executor)
+    flat = [answer for batch in answers for answer in batch]
+    losses = [Losses([repeat], flat[len(learners) + at :: len(learners)]) for at in range(len(learners))]
+    lowest = min(losses, key=lambda own: own.loss)
+    if not np.isfinite(lowest.loss):
+        raise PyscoreError("The held-out loss overflows under every setting. Look for an extreme value.")
+    trials = []
+    for learner, own, (dag, graph) in zip(learners, losses, flat, strict=False):
+        excess = own.by_fold - lowest.by_fold
+        trials.append(
+            Trial(
+                learner.score,
+                own.loss,
+                own.standard_error,
+                own.mean(excess),
+                own.error(excess),
+                dag,
+                graph,
+                own.by_fold,
+            )
+        )
+    return Tuning(trials, tuple(grid), score, search.method, statistics.notes + notes + warned)
+
+
+def usual_parameter(score: Score) -> str | None:
+    """The parameter that is tuned when none is named."""
+    return next((name for name, one in score.parameters.items() if getattr(one, "grid", ())), None)
+
+
+def _grid(score: Score, asked: dict[str, Any]) -> dict[str, list[Any]]:
+    """The values to try, checked, by each parameter's Python name."""
+    if not asked:
+        if name := usual_parameter(score):
+            usual = score.parameters[name]
+            return {name: sorted({*map(usual.checked, vars(usual)["grid"]), getattr(score, name)})}
+        hint = (
+            f"Give some, such as {next(iter(score.parameters))}=[...]."
+            if score.parameters
+            else "Choose another score."
+        )
+        raise PyscoreError(f"{type(score).__name__} has no parameter with usual values to try. {hint}")
+    grid: dict[str, list[Any]] = {}
+    for spelling, values in asked.items():
+        parameter = score.parameter(spelling)
+        if parameter.name in grid:
+            raise PyscoreError(f"{parameter.name} is given twice, once as {spelling}. Give it once.")
+        several = np.iterable(values) and not isinstance(values, str)
+        grid[parameter.name] = list(dict.fromkeys(map(parameter.checked, values if several else [values])))
+        if not grid[parameter.name]:
+            raise PyscoreError(f"{spelling} has no values to try. Give at least one.")
+    return grid
+
+
+def _tried(item: tuple[int | None, np.ndarray], shared: tuple[Repeat, list[Learner]]) -> list[Any]:
+    """Some settings' outcomes on a fold or, for None, their graphs from all rows."""
+    (fold, batch), (repeat, learners) = item, shared
+    if fold is not None:
+        split = Split(repeat, fold)
+        return [split.outcome(learners[at]) for at in batch]
+    statistics, graphs = Statistics(repeat.dataset), []
+    for learner in (learners[at] for at in batch):
+        found = learner.found(statistics, 1.0)
+        dag = Graph.from_indices(statistics.names, found.arcs)
+        graphs.append(
+            (
+                dag,
+                Graph.from_indices(dag.nodes, found.arcs, found.directed())
+                if learner.score.equivalent
+                else dag,
+            )
+        )
+    return graphs
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """One setting. `dag` and `graph` are what `learn` finds with it on all rows."""
+
+    score: Score
+    loss: float
+    standard_error: float
+    excess: float
+    """The loss less the lowest of any setting."""
+    excess_error: float
+    """The standard error of that difference, paired fold by fold."""
+    dag: Graph
+    graph: Graph
+    fold_losses: np.ndarray
+
+    @property
+    def edges(self) -> int:
+        return len(self.dag.edges)
+
+
+class Tuning(Result):
+    """`best` is the score with the fewest edges whose loss is within a standard error of the lowest."""
+
+    def __init__(
+        self,
+        trials: list[Trial],
+        parameters: tuple[str, ...],
+        given: Score,
+        method: str,
+        notes: tuple[str, ...],
+    ) -> None:
+        self.trials, self.parameters, self.method = trials, parameters, method
+        close = [trial for trial in trials if trial.excess <= trial.excess_error < np.inf or not trial.excess]
+        fewest = min((trial.edges, trial.loss) for trial in close)
+        tied = [trial for trial in close if (trial.edges, trial.loss) == fewest]
+        # The data cannot choose among these, so the given setting stays, or else the middle one.
+        self.best_trial = next((trial for trial in tied if trial.score == given), tied[len(tied) // 2])
+        self.best, self.graph = self.best_trial.score, self.best_trial.graph
+        for name in parameters:
+            values = {getattr(trial.score, name) for trial in trials}
+            numeric = len(values) > 2 and all(isinstance(value, float) for value in values)
+            if (
+                numeric
+                and len(tied) == 1
+                and getattr(self.best, name)
+                in {min(values), max(values)} - {getattr(given.parameter(name), "low", None)}
+            ):
+                notes += (f"The best {name} is at the end of the grid. A value beyond it may be better.",)
+        self.notes = notes
+
+    @property
+    def rows(self) -> list[tuple[Any, ...]]:
+        """The rows of `table`, without polars."""
+        return [
+            (
+                *(getattr(trial.score, name) for name in self.parameters),
+                *(getattr(trial, name) for name in _MEASURES[:-1]),
+                trial is self.best_trial,
+            )
+            for trial in self.trials
+        ]
+
+    @property
+    def table(self) -> "pl.DataFrame":
+        """Per setting: its loss, its excess over the lowest, their standard errors, and its edges."""
+        return frame(dict.fromkeys(self.parameters + _MEASURES), self.rows)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain values, ready for JSON."""
+        trials = records(self.parameters + _MEASURES, self.rows)
+        for record, trial in zip(trials, self.trials, strict=True):
+            record["graph"] = {"edges": trial.graph.edges, "undirected": trial.graph.undirected}
+        return {
+            "best": score_record(self.best),
+            "loss": finite(self.best_trial.loss),
+            "method": self.method,
+            "trials": trials,
+            "notes": list(self.notes),
+        }
+
+    def _describe(self) -> tuple[str, list[Section], tuple[str, ...]]:
+        count = len(self.parameters)
+        rows = [
+            (
+                *(f"{value:g}" if isinstance(value, float) else str(value) for value in row[:count]),
+                *row[count:-1],
+                "best" * row[-1],
+            )
+            for row in self.rows
+        ]
+        header = [*self.parameters, *(name.replace("_", " ") for name in _MEASURES[:-1]), ""]
+        title = f"Best: {self.best!r}, with {self.best_trial.edges:,} edges, by {self.method}"
+        return title, [Section(header, rows)], self.notes
+
+    def _picture(self) -> str:
+        return self.graph._repr_svg_() or ""
