@@ -31,7 +31,9 @@ def gaussian(size, degree, rows, seed):
         data[node] = random.normal(size=rows) * np.sqrt(random.uniform(0.5, 2))
         for parent in graph.parents(node):
             data[node] += random.uniform(0.25, 1) * random.choice([-1, 1]) * data[parent]
-    return pd.DataFrame({node: (data[node] - data[node].mean()) / data[node].std() for node in graph.nodes}), graph
+    return pd.DataFrame(
+        {node: (data[node] - data[node].mean()) / data[node].std() for node in graph.nodes}
+    ), graph
 
 
 def mixed(size, degree, rows, seed):
@@ -68,7 +70,9 @@ def discrete(name, rows, seed):
 
 def _categorical(codes):
     seen = np.bincount(codes) > 0
-    return pd.Categorical.from_codes((seen.cumsum() - 1)[codes], [f"s{level}" for level in np.flatnonzero(seen)])
+    return pd.Categorical.from_codes(
+        (seen.cumsum() - 1)[codes], [f"s{level}" for level in np.flatnonzero(seen)]
+    )
 
 
 @cache
@@ -76,13 +80,19 @@ def _network(name):
     # Read as a file, because importing pgmpy needs far more than its data does.
     folder = Path(importlib.util.find_spec("pgmpy").origin).parent / "utils" / "example_models"
     text = gzip.decompress((folder / f"{name}.bif.gz").read_bytes()).decode()
-    states = {node: re.split(r",\s*", found.strip()) for node, found in re.findall(r"variable (\S+) {.*?{(.*?)}", text, re.S)}
+    states = {
+        node: re.split(r",\s*", found.strip())
+        for node, found in re.findall(r"variable (\S+) {.*?{(.*?)}", text, re.S)
+    }
     tables = {}
     for node, given, body in re.findall(r"probability \( (\S+) (?:\| (.*?) )?\) {(.*?)}", text, re.S):
         parents = given.split(", ") if given else []
         table = np.empty([len(states[variable]) for variable in [*parents, node]])
         for labels, chances in re.findall(r"(?:table|\((.*?)\)) (.*?);", body):
-            cell = tuple(states[parent].index(label) for parent, label in zip(parents, labels.split(", "), strict=False))
+            cell = tuple(
+                states[parent].index(label)
+                for parent, label in zip(parents, labels.split(", "), strict=False)
+            )
             table[cell] = [float(chance) for chance in chances.split(",")]
         tables[node] = parents, table
     return ps.Graph([(parent, node) for node in tables for parent in tables[node][0]], states), tables

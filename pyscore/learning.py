@@ -22,11 +22,11 @@ from pyscore.search.methods import (
     METHODS,
     MOST_EXACT_DISCRETE,
     MOST_VARIABLES,
-    Start,
+    USUAL_RESTARTS,
     automatic,
     search,
 )
-from pyscore.search.objective import Problem
+from pyscore.search.objective import Problem, Start
 
 
 def learn(
@@ -47,7 +47,7 @@ def learn(
     method: "auto", "boss", "grasp", "fges", "hc", "tabu" or "exact".
     knowledge: a `Knowledge`, or the path of a Tetrad knowledge file.
     start: a graph to begin from.
-    restarts: for "boss" and "grasp", about how many more runs' work to spend on perturbed orders.
+    restarts: for "boss" and "grasp", about how many more runs' work to spend; 1 unless given.
     time_limit: seconds of searching, after which the best graph so far is returned.
     executor: a Dask client or `concurrent.futures` executor that reduces a streamed table.
     """
@@ -116,7 +116,8 @@ class Search:
         uneven = binding.widths is not None and binding.widths.max() > 1
         ranked = binding.ranker is not None and method == "fges"
         sweeper = binding.ranker if ranked else binding.sweeper
-        restarts = AUTO_RESTARTS if self.method == "auto" else self.restarts or 0
+        usual = AUTO_RESTARTS if self.method == "auto" else USUAL_RESTARTS
+        restarts = usual if self.restarts is None else self.restarts
         total = size * max(1, 2 ** (size - 13)) if method == "exact" else None
         with Job(f"Searching ({method})", total, time_limit=self.time_limit) as job:
             problem = Problem(
@@ -189,7 +190,7 @@ class Search:
         """The given graph, or else the empty one, with the required edges added."""
         names = scorer.names
         if self.start is None and not self.knowledge:
-            return Start(np.empty((0, 2), np.int64))
+            return Start(np.empty((0, 2), np.int64), np.empty(0, np.int64))
         given = Graph() if self.start is None else self.start.dag()
         for node in given.nodes:
             scorer.local(node)  # Refuses a node that is not a column.
@@ -222,9 +223,8 @@ class Search:
             )
         GraphScore(scorer, graph)  # Refuses a start that has no score.
         position = {name: at for at, name in enumerate(names)}
-        return Start(
-            arcs, None if self.start is None else np.array([position[name] for name in graph.order()])
-        )
+        order = () if self.start is None else graph.order()
+        return Start(arcs, np.array([position[name] for name in order], np.int64))
 
 
 @dataclass(frozen=True)

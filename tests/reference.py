@@ -24,12 +24,16 @@ def sem_bic(data, node, parents, c=2.0, e=0.0, ridge=0.0, size=None):
     s = np.atleast_2d(np.cov(block.T))
     b = np.linalg.solve(s[:k, :k] + ridge * np.eye(k), s[:k, k])
     variance = (len(block) - 1) / len(block) * (s[k, k] - 2 * b @ s[:k, k] + b @ s[:k, :k] @ b)
-    return -size * (math.log(2 * math.pi * variance) + 1) - c * (k + 1) * math.log(size) + prior(k, e, len(data))
+    return (
+        -size * (math.log(2 * math.pi * variance) + 1) - c * (k + 1) * math.log(size) + prior(k, e, len(data))
+    )
 
 
 def cells(data, node, parents):
     """Counts by cell and by configuration, r, q, and the factor up to all rows. -1 is a gap."""
-    rows = [row for row in zip(*(data[name].tolist() for name in [*parents, node]), strict=True) if -1 not in row]
+    rows = [
+        row for row in zip(*(data[name].tolist() for name in [*parents, node]), strict=True) if -1 not in row
+    ]
     levels = {name: len(set(data[name].tolist()) - {-1}) for name in [*parents, node]}
     q = math.prod(levels[parent] for parent in parents)
     return Counter(rows), Counter(row[:-1] for row in rows), levels[node], q, len(data[node]) / len(rows)

@@ -76,7 +76,9 @@ def test_counting(size, rows, levels, most, gaps):
 
 
 def with_gaps(data, share, random):
-    return {name: np.where(random.random(len(column)) < share, np.nan, column) for name, column in data.items()}
+    return {
+        name: np.where(random.random(len(column)) < share, np.nan, column) for name, column in data.items()
+    }
 
 
 def test_sem_bic_on_available_rows():
@@ -84,7 +86,9 @@ def test_sem_bic_on_available_rows():
     data = with_gaps(data, 0.1, random)
     asked = families(data, random)
     for ridge in (0, 0.5):
-        found = ps.SemBic(singularity_lambda=ridge).bind(ps.Table(data, missing="available")).local_many(asked)
+        found = (
+            ps.SemBic(singularity_lambda=ridge).bind(ps.Table(data, missing="available")).local_many(asked)
+        )
         assert found == approx([reference.sem_bic(data, *family, ridge=ridge) for family in asked], rel=1e-10)
 
 
@@ -134,7 +138,9 @@ def test_degenerate_gaussian():
         plain = [reference.degenerate_gaussian(data, *family, left_out=left_out) for family in asked]
         assert found == approx(plain, rel=1e-10)
     data = case(ps.SemBic())[0]
-    assert ps.DegenerateGaussianBic().bind(data).local_many(asked) == approx(ps.SemBic().bind(data).local_many(asked))
+    assert ps.DegenerateGaussianBic().bind(data).local_many(asked) == approx(
+        ps.SemBic().bind(data).local_many(asked)
+    )
 
 
 @pytest.mark.filterwarnings("ignore::pyscore.SingularityWarning")
@@ -156,7 +162,9 @@ def test_row_order_column_order_and_level_names_change_nothing(score):
         name: np.array(["z", "None", "ü", "0x"])[column[rows]] if column.dtype.kind == "i" else column[rows]
         for name, column in reversed(data.items())
     }
-    assert ps.score_graph(other, graph, score).total == approx(ps.score_graph(data, graph, score).total, rel=1e-12)
+    assert ps.score_graph(other, graph, score).total == approx(
+        ps.score_graph(data, graph, score).total, rel=1e-12
+    )
 
 
 @every_score
@@ -172,7 +180,9 @@ def test_equivalent_dags_score_the_same(score, seed):
     dag = graph.dag()
     total = ps.score_graph(data, dag, score).total
     for tail, head in dag.edges:
-        if {*dag.parents(head)} == {*dag.parents(tail), tail} and (graph.is_dag or (tail, head) not in graph.edges):
+        if {*dag.parents(head)} == {*dag.parents(tail), tail} and (
+            graph.is_dag or (tail, head) not in graph.edges
+        ):
             turned = ps.Graph([edge[::-1] if edge == (tail, head) else edge for edge in dag.edges], dag.nodes)
             assert ps.score_graph(data, turned, score).total == approx(total, rel=1e-11)
     assert ps.score_graph(data, graph, score).total == approx(total, rel=1e-11)
@@ -193,7 +203,9 @@ def test_every_number_changes_the_score_and_refuses_bad_values(score):
     total = ps.score_graph(data, graph, score).total
     for name, parameter in score.parameters.items():
         if isinstance(parameter, Number):
-            assert ps.score_graph(data, graph, score.replace(**{name: parameter.default + 0.5})).total != total
+            assert (
+                ps.score_graph(data, graph, score.replace(**{name: parameter.default + 0.5})).total != total
+            )
         for bad in (float("nan"), float("inf"), "many", [1]):
             with pytest.raises(ps.PyscoreError, match=name):
                 score.replace(**{name: bad})
@@ -215,7 +227,9 @@ def test_the_report_adds_up(score):
 @every_score
 def test_threads_change_no_bit(score, monkeypatch):
     data, _, random = case(score, rows=40_000)
-    asked = families([name for name in data if score.reading != "mixed" or name in ("v1", "v3", "v5")], random, 2000, 2)
+    asked = families(
+        [name for name in data if score.reading != "mixed" or name in ("v1", "v3", "v5")], random, 2000, 2
+    )
     answers = []
     for threads in "13":
         monkeypatch.setenv("PYSCORE_THREADS", threads)
@@ -250,14 +264,16 @@ def test_the_columns_choose_the_score():
     assert chosen({"a": codes, "b": codes > 0}) == ps.DiscreteBic()
     assert chosen({"a": values, "b": values**2}) == ps.SemBic()
     assert chosen({"a": values, "b": codes}) == ps.DegenerateGaussianBic()
-    assert isinstance(chosen({f"v{i}": values**(i + 1) for i in range(31)}), ps.ExtendedBic)
+    assert isinstance(chosen({f"v{i}": values ** (i + 1) for i in range(31)}), ps.ExtendedBic)
 
 
 def test_a_covariance_scores_as_its_rows_do():
     data, graph, _ = case(ps.SemBic())
     covariance = ps.Covariance(np.cov(list(data.values())), list(data), 300)
     for score in (ps.SemBic(), ps.BGe(), ps.ExtendedBic(), ps.SemBic(precompute_covariances=False)):
-        assert ps.score_graph(covariance, graph, score).total == approx(ps.score_graph(data, graph, score).total)
+        assert ps.score_graph(covariance, graph, score).total == approx(
+            ps.score_graph(data, graph, score).total
+        )
 
 
 def test_a_singularity_is_reported_once():
@@ -280,7 +296,7 @@ def test_a_singularity_is_reported_once():
         (lambda scorer: scorer.local_many([("v0", ["v1", "v0"])]), "own parents"),
         (lambda scorer: scorer.local_many([("v0", ["v1", "v2", "v1"])]), "'v1' is repeated"),
         (lambda scorer: scorer.gain("v1", "v0", ["v1"]), "'v1' is repeated"),
-        (lambda scorer: scorer.local_many(["v0"]), "not a family"),
+        (lambda scorer: scorer.local_many([("v0", "v1", "v2")]), "not a family"),
         (lambda scorer: scorer.local_many([7]), "not a family"),
         (lambda _: ps.SemBic(penalty=1), "penalty_discount|penaltyDiscount"),
         (lambda _: ps.SemBic(1, penaltyDiscount=2), "twice"),
@@ -293,7 +309,10 @@ def test_a_singularity_is_reported_once():
         (lambda _: ps.SemBic().bind({"a": [1.5]}), "2 rows"),
         (lambda _: ps.SemBic().bind({"a": [1e200, -1e200, 0]}), "'a'"),
         (lambda _: ps.SemBic().bind({"a": [1e-200, 3e-200, 0]}), "'a'"),
-        (lambda _: ps.ConditionalGaussianBic().bind({"a": list("xyx"), "b": [0.5, 1, 2]}).local("a", "b"), "'b'"),
+        (
+            lambda _: ps.ConditionalGaussianBic().bind({"a": list("xyx"), "b": [0.5, 1, 2]}).local("a", "b"),
+            "'b'",
+        ),
     ],
 )
 def test_bad_input_is_named(call, names):

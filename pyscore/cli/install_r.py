@@ -7,7 +7,10 @@ from pyscore.r_wrapper.installing import install
 def add_arguments(parser: ArgumentParser) -> None:
     parser.epilog = "Run it again after upgrading or moving pyscore."
     parser.add_argument(
-        "--library", type=Path, metavar="FOLDER", help="the R library to install into (default: R's usual one)"
+        "--library",
+        type=Path,
+        metavar="FOLDER",
+        help="the R library to install into (default: R's usual one)",
     )
 
 

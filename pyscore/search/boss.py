@@ -31,8 +31,9 @@ def _reinsert(objective: Objective, state: Ordering, node: int) -> None:
         change = 0.0
         for position in range(start + step, end + step, step):
             change += state.change[position]
-            if change > best + objective.tolerance:
-                best, target = change, position
+            # Of equally good places the last wins. Drifting over plateaus finds far better optima.
+            if change > best - step * objective.tolerance:
+                best, target = max(best, change), position
     if target != start:
         _carry(objective, state, node, target, 1 if target > start else -1, True)
         move(state, start, target)

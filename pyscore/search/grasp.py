@@ -8,6 +8,7 @@ from pyscore.graph.rules import pinned
 from pyscore.search.objective import Objective
 from pyscore.search.orders import NOW, Ordering, move, refit, restore, save, total
 
+_AGAIN = 2  # On the agenda: 1 is to try in this pass, and this is to try in the next too.
 _FIRST, _SECOND, _THIRD = 1, 2, 3  # Snapshot 0 is the caller's.
 
 
@@ -37,9 +38,9 @@ def grasp(objective: Objective, state: Ordering, thorough: bool) -> float:
                     objective.steps[0] += 1
                     for node in range(len(state.score)):
                         if state.key[NOW, node] != state.key[_FIRST, node]:
-                            state.agenda[node] = 2
+                            state.agenda[node] = _AGAIN
         for node in range(len(state.score)):
-            state.restless[node] = state.agenda[node] == 2
+            state.restless[node] = state.agenda[node] == _AGAIN
     return total(state)
 
 

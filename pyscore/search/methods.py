@@ -1,7 +1,6 @@
 """The search methods by name, their limits, and the choice that "auto" makes."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
@@ -10,22 +9,17 @@ from pyscore.search.climbing import TABU_LENGTH, climb
 from pyscore.search.exact import exact
 from pyscore.search.fges import fges
 from pyscore.search.grasp import grasp
-from pyscore.search.objective import Problem
+from pyscore.search.objective import Problem, Start
 from pyscore.search.restarts import order_search
 
 METHODS = ("auto", "boss", "grasp", "fges", "hc", "tabu", "exact")
 MOST_VARIABLES = {"boss": 10_000, "grasp": 10_000, "hc": 10_000, "tabu": 10_000, "exact": 24}
 MOST_EXACT_DISCRETE = 20
+USUAL_RESTARTS = 1  # A second start runs on a second core, and makes a bad local optimum rare.
 AUTO_RESTARTS = 10
 _ALWAYS_EXACT = 12
 _EXACT_SECONDS = 3.0
 _MOST_AUTO_BOSS = 5000
-
-
-class Start(NamedTuple):
-    arcs: np.ndarray
-    order: np.ndarray | None = None
-    """A topological order, if the arcs are a user's graph and not just the required edges."""
 
 
 def automatic(size: int, max_parents: int, seconds: float, discrete: bool, equivalent: bool) -> str:
@@ -54,6 +48,5 @@ def search(
         meanwhile = search(problem, "boss", start, 0, seed, equivalent, timed)[0] if timed else start.arcs
         arcs = exact(problem)
         return (meanwhile, False) if arcs is None else (arcs, True)
-    given = None if start.order is None else start.arcs
-    arcs = order_search(problem, boss if method == "boss" else grasp, given, start.order, restarts, seed)
+    arcs = order_search(problem, boss if method == "boss" else grasp, start, restarts, seed)
     return (fges(problem, arcs, forward=False) if equivalent else arcs), False

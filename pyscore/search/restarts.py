@@ -5,9 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from pyscore._jit import kernel, routine
-from pyscore.graph.rules import arcs_of, pinned
-from pyscore.search.fges import fges
-from pyscore.search.objective import Objective, Problem
+from pyscore.graph.rules import pinned
+from pyscore.search.objective import Objective, Problem, Start
 from pyscore.search.orders import (
     NOW,
     Ordering,
@@ -24,7 +23,11 @@ from pyscore.search.orders import (
 
 Climb = Callable[[Objective, Ordering, bool], float]
 _BEST = 0
-_ROUNDS = 4
+_MOVES_A_KICK = 4
+_KICKS_A_RESTART = 5  # which together cost about one climb from scratch
+_KICKS_A_ROUND = 8
+_MOST_CHAINS = 16
+_MOST_CELLS = 2**27  # over all chains, each of which holds V² numbers
 
 
 class _Chain:
@@ -35,10 +38,10 @@ class _Chain:
         self.state = ordering(problem.size, problem.max_parents, seed)
         self.best = -np.inf
 
-    def begin(self, start: np.ndarray, order: np.ndarray, waiting: np.ndarray, thorough: bool) -> None:
-        _begin(self.objective, self.state, start, order, waiting.copy())
-        self.best = self.climb(self.objective, self.state, thorough)
-        _save_best(self.state)
+    def begin(self, start: Start, waiting: np.ndarray) -> None:
+        arcs = start.arcs if len(start.order) else start.arcs[:0]
+        _begin(self.objective, self.state, arcs, start.order, waiting.copy())
+        self._climb(thorough=True)
 
     def follow(self, leader: "_Chain") -> None:
         widest = leader.state.count[_BEST].max()
@@ -47,62 +50,43 @@ class _Chain:
             getattr(self.state, name)[_BEST] = getattr(leader.state, name)[_BEST]
         self.best = leader.best
 
-    def wander(self, kicks: int, moves: int) -> None:
+    def wander(self, kicks: int) -> None:
         for _ in range(kicks):
             if self.objective.stop[0]:
                 return
-            _perturb(self.objective, self.state, moves)
-            score = self.climb(self.objective, self.state, False)
-            if score >= self.best - self.objective.tolerance:
-                self.best = score
-                _save_best(self.state)
+            _perturb(self.objective, self.state, _MOVES_A_KICK)
+            self._climb(thorough=False)
+
+    def _climb(self, thorough: bool) -> None:
+        score = self.climb(self.objective, self.state, thorough)
+        if score >= self.best - self.objective.tolerance:
+            self.best = score
+            _save_best(self.state)
 
 
-def order_search(
-    problem: Problem,
-    climb: Climb,
-    start: np.ndarray | None,
-    order: np.ndarray | None,
-    restarts: int,
-    seed: int,
-) -> np.ndarray:
-    """The arcs of the best DAG found. `order` is a topological order of `start`, if that is given."""
-    import os
+def order_search(problem: Problem, climb: Climb, start: Start, restarts: int, seed: int) -> np.ndarray:
+    """The arcs of the best DAG from about 1 + `restarts` climbs' work.
 
+    A few chains start apart. The rest goes on kicks, in rounds that each begin from the best order so far.
+    """
     size, job, rules = problem.size, problem.job, problem.rules
     seconds = 20 * size**2 * problem.seconds
-    required = arcs_of(rules.required)
-    waiting = np.bincount(
-        [head for tail, head in required if pinned(rules, tail, head)], minlength=size
-    ).astype(np.int64)
-    seeds = np.random.SeedSequence(seed).generate_state(
-        1 if restarts == 0 else min(2 + restarts // 16, 16), np.uint64
-    )
-    nothing = np.empty((0, 2), np.int64)
-
-    def first(seed: int) -> _Chain:
-        return _Chain(problem, climb, int(seed >> 2))
-
-    chains = job.map(first, seeds.tolist(), 0)
-    leader = chains[0]
-    job.run(
-        lambda: leader.begin(
-            nothing if start is None else start,
-            nothing[:, 0].copy() if order is None else order,
-            waiting,
-            os.environ.get("TH", "1") == "1",
-        ),
-        seconds,
-    )
-    for _ in range(_ROUNDS if restarts else 0):
+    heads = [head for tail, head in start.arcs.tolist() if pinned(rules, tail, head)]
+    waiting = np.bincount(heads, minlength=size)
+    count = min(1 + restarts, 2 + restarts // 16, _MOST_CHAINS, max(2, _MOST_CELLS // size**2))
+    chains = [_Chain(problem, climb, (seed * _MOST_CHAINS + number) % 2**31 << 32) for number in range(count)]
+    job.map(lambda chain: chain.begin(start, waiting), chains, seconds, problem.threads)
+    left = (1 + restarts - count) * _KICKS_A_RESTART
+    while left and not job.stop[0]:
+        leader = max(chains, key=lambda chain: chain.best)
         for chain in chains:
             chain.follow(leader)
-        kicks = -(-restarts * int(os.environ.get("KI", 4)) // (_ROUNDS * len(chains)))
+        shares = [min(_KICKS_A_ROUND, (left + number) // count) for number in range(count)]
         job.map(
-            lambda chain: chain.wander(kicks, int(os.environ.get("MV", 4))), chains, seconds * kicks, problem.threads
+            lambda pair: pair[0].wander(pair[1]), zip(chains, shares, strict=True), np.inf, problem.threads
         )
-        leader = max(chains, key=lambda chain: chain.best)
-    return arcs_in(leader.state, _BEST)
+        left -= sum(shares)
+    return arcs_in(max(chains, key=lambda chain: chain.best).state, _BEST)
 
 
 @kernel
