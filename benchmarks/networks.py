@@ -95,4 +95,4 @@ def _network(name):
             )
             table[cell] = [float(chance) for chance in chances.split(",")]
         tables[node] = parents, table
-    return ps.Graph([(parent, node) for node in tables for parent in tables[node][0]], states), tables
+    return ps.Graph([(parent, node) for node in tables for parent in tables[node][0]], list(states)), tables

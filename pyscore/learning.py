@@ -23,10 +23,11 @@ from pyscore.search.methods import (
     MOST_EXACT_DISCRETE,
     MOST_VARIABLES,
     USUAL_RESTARTS,
+    Request,
     automatic,
     search,
 )
-from pyscore.search.objective import Problem, Start
+from pyscore.search.objective import Problem
 
 
 def learn(
@@ -138,8 +139,9 @@ class Search:
                 threads=binding.threads,
                 job=job,
             )
+            given, timed = self.start is not None, self.time_limit is not None
             arcs, optimal = search(
-                problem, method, start, restarts, self.seed, score.equivalent, self.time_limit is not None
+                problem, Request(method, start, given, restarts, self.seed, score.equivalent, timed)
             )
         arcs = arcs[np.lexsort(arcs.T[::-1])]
         notes = []
@@ -186,11 +188,11 @@ class Search:
                 flip(rules.required, tail, head)
         return rules
 
-    def _start(self, scorer: Scorer, rules: Rules, cap: int) -> Start:
+    def _start(self, scorer: Scorer, rules: Rules, cap: int) -> np.ndarray:
         """The given graph, or else the empty one, with the required edges added."""
         names = scorer.names
         if self.start is None and not self.knowledge:
-            return Start(np.empty((0, 2), np.int64), np.empty(0, np.int64))
+            return np.empty((0, 2), np.int64)
         given = Graph() if self.start is None else self.start.dag()
         for node in given.nodes:
             scorer.local(node)  # Refuses a node that is not a column.
@@ -222,9 +224,7 @@ class Search:
                 f"({spelled([(parent, node) for parent in graph.parents(node)])}), but {why} {cap}. Drop some."
             )
         GraphScore(scorer, graph)  # Refuses a start that has no score.
-        position = {name: at for at, name in enumerate(names)}
-        order = () if self.start is None else graph.order()
-        return Start(arcs, np.array([position[name] for name in order], np.int64))
+        return arcs
 
 
 @dataclass(frozen=True)

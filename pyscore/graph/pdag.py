@@ -63,6 +63,13 @@ def extend(size: int, arcs: np.ndarray, undirected: np.ndarray) -> np.ndarray | 
     return np.where(graph.outward[::2, None], pairs, pairs[:, ::-1])
 
 
+def sorted_nodes(size: int, arcs: np.ndarray) -> np.ndarray:
+    """A topological order of a DAG."""
+    graph = empty_pdag(size, len(arcs))
+    _extend(graph, _pairs(arcs), len(arcs))
+    return graph.order
+
+
 def _pairs(arcs: np.ndarray) -> np.ndarray:
     return np.array(arcs, np.int64, order="C").reshape(-1, 2)
 

@@ -1,6 +1,7 @@
 """The search methods by name, their limits, and the choice that "auto" makes."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from pyscore.search.climbing import TABU_LENGTH, climb
 from pyscore.search.exact import exact
 from pyscore.search.fges import fges
 from pyscore.search.grasp import grasp
-from pyscore.search.objective import Problem, Start
+from pyscore.search.objective import Problem
 from pyscore.search.restarts import order_search
 
 METHODS = ("auto", "boss", "grasp", "fges", "hc", "tabu", "exact")
@@ -35,18 +36,35 @@ def automatic(size: int, max_parents: int, seconds: float, discrete: bool, equiv
     return "boss" if size <= _MOST_AUTO_BOSS else "fges" if equivalent else "hc"
 
 
-def search(
-    problem: Problem, method: str, start: Start, restarts: int, seed: int, equivalent: bool, timed: bool
-) -> tuple[np.ndarray, bool]:
+class Request(NamedTuple):
+    method: str
+    start: np.ndarray
+    """A DAG that has the required edges."""
+    start_given: bool
+    restarts: int
+    seed: int
+    equivalent: bool
+    timed: bool
+
+
+def search(problem: Problem, request: Request) -> tuple[np.ndarray, bool]:
     """The arcs of a DAG, and whether it is proven best."""
+    method, start = request.method, request.start
     if method == "fges":
-        return fges(problem, start.arcs), False
+        return fges(problem, start), False
     if method in ("hc", "tabu"):
-        return climb(problem, start.arcs, TABU_LENGTH if method == "tabu" else 0), False
+        return climb(problem, start, TABU_LENGTH if method == "tabu" else 0), False
     if method == "exact":
         # The exact search has no answer until it ends.
-        meanwhile = search(problem, "boss", start, 0, seed, equivalent, timed)[0] if timed else start.arcs
+        meanwhile = search(problem, request._replace(method="boss"))[0] if request.timed else start
         arcs = exact(problem)
         return (meanwhile, False) if arcs is None else (arcs, True)
-    arcs = order_search(problem, boss if method == "boss" else grasp, start, restarts, seed)
-    return (fges(problem, arcs, forward=False) if equivalent else arcs), False
+    # Outside linear models, parents often help only together, which growing one set at a time misses.
+    # Edge-by-edge searches miss other things, so their answers make good starts and a good finish.
+    hybrid = problem.sweeper is None
+    starts = [lambda: start] if request.start_given else []
+    if hybrid and not starts:
+        starts = [lambda: climb(problem, start, TABU_LENGTH)]
+        starts += [lambda: fges(problem, start)] if request.equivalent else []
+    arcs = order_search(problem, boss if method == "boss" else grasp, starts, request.restarts, request.seed)
+    return (fges(problem, arcs, forward=hybrid) if request.equivalent else arcs), False

@@ -32,13 +32,6 @@ class Objective(NamedTuple):
     trial: np.ndarray
 
 
-class Start(NamedTuple):
-    arcs: np.ndarray
-    """A DAG that has the required edges."""
-    order: np.ndarray
-    """Its topological order if it is a user's graph, and otherwise empty."""
-
-
 @dataclass(frozen=True)
 class Problem:
     size: int

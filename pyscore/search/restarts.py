@@ -1,12 +1,13 @@
 """Drive an order search: a first order, a climb, and then climbs from perturbations of the best order."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from pyscore._jit import kernel, routine
-from pyscore.graph.rules import pinned
-from pyscore.search.objective import Objective, Problem, Start
+from pyscore.graph.pdag import sorted_nodes
+from pyscore.graph.rules import arcs_of, pinned
+from pyscore.search.objective import Objective, Problem
 from pyscore.search.orders import (
     NOW,
     Ordering,
@@ -38,9 +39,15 @@ class _Chain:
         self.state = ordering(problem.size, problem.max_parents, seed)
         self.best = -np.inf
 
-    def begin(self, start: Start, waiting: np.ndarray) -> None:
-        arcs = start.arcs if len(start.order) else start.arcs[:0]
-        _begin(self.objective, self.state, arcs, start.order, waiting.copy())
+    def begin(self, start: np.ndarray | None) -> None:
+        """Climb from a DAG, or else from an order built greedily."""
+        rules, size = self.objective.rules, len(self.state.score)
+        if start is None:
+            required = arcs_of(rules.required).tolist() if self.objective.demanding else []
+            heads = [head for tail, head in required if pinned(rules, tail, head)]
+            _build_order(self.objective, self.state, np.bincount(heads, minlength=size))
+        else:
+            _take_order(self.objective, self.state, start, sorted_nodes(size, start))
         self._climb(thorough=True)
 
     def follow(self, leader: "_Chain") -> None:
@@ -64,18 +71,23 @@ class _Chain:
             _save_best(self.state)
 
 
-def order_search(problem: Problem, climb: Climb, start: Start, restarts: int, seed: int) -> np.ndarray:
+def order_search(
+    problem: Problem, climb: Climb, starts: Sequence[Callable[[], np.ndarray]], restarts: int, seed: int
+) -> np.ndarray:
     """The arcs of the best DAG from about 1 + `restarts` climbs' work.
 
-    A few chains start apart. The rest goes on kicks, in rounds that each begin from the best order so far.
+    A few chains start apart, the first ones from the DAGs that `starts` give. The rest goes on kicks, in rounds that each begin from the best order so far.
     """
-    size, job, rules = problem.size, problem.job, problem.rules
+    size, job = problem.size, problem.job
     seconds = 20 * size**2 * problem.seconds
-    heads = [head for tail, head in start.arcs.tolist() if pinned(rules, tail, head)]
-    waiting = np.bincount(heads, minlength=size)
     count = min(1 + restarts, 2 + restarts // 16, _MOST_CHAINS, max(2, _MOST_CELLS // size**2))
     chains = [_Chain(problem, climb, (seed * _MOST_CHAINS + number) % 2**31 << 32) for number in range(count)]
-    job.map(lambda chain: chain.begin(start, waiting), chains, seconds, problem.threads)
+    job.map(
+        lambda i: chains[i].begin(starts[i]() if i < len(starts) else None),
+        range(count),
+        seconds,
+        problem.threads,
+    )
     left = (1 + restarts - count) * _KICKS_A_RESTART
     while left and not job.stop[0]:
         leader = max(chains, key=lambda chain: chain.best)
@@ -95,22 +107,23 @@ def _save_best(state: Ordering) -> None:
 
 
 @kernel
-def _begin(
-    objective: Objective, state: Ordering, start: np.ndarray, order: np.ndarray, waiting: np.ndarray
-) -> None:
-    """Without an order, each next variable is the one that those before it explain best."""
+def _take_order(objective: Objective, state: Ordering, arcs: np.ndarray, order: np.ndarray) -> None:
+    for position in range(len(order)):
+        state.order[NOW, position], state.position[order[position]] = order[position], position
+    for arc in range(len(arcs)):
+        head = arcs[arc, 1]
+        state.parents[NOW, head, state.count[NOW, head]] = arcs[arc, 0]
+        state.count[NOW, head] += 1
+    for position in range(len(order)):
+        refit(objective, state, order[position], position)
+
+
+@kernel
+def _build_order(objective: Objective, state: Ordering, waiting: np.ndarray) -> None:
+    """Each next variable is the one that those before it explain best, once its required parents are in."""
     size = len(state.score)
     for node in range(size):
         state.order[NOW, node] = state.position[node] = node
-    for arc in range(len(start)):
-        head = start[arc, 1]
-        state.parents[NOW, head, state.count[NOW, head]] = start[arc, 0]
-        state.count[NOW, head] += 1
-    for position in range(len(order)):
-        move(state, state.position[order[position]], position)
-        refit(objective, state, order[position], position)
-    if len(order):
-        return
     alone = state.change
     for node in range(size):
         alone[node] = state.memory.score[recall(objective, state, node, 0)]

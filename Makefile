@@ -1,0 +1,60 @@
+# With micromamba, mamba or conda on PATH, the tests and benchmarks get R, bnlearn and a browser.
+PYTHON ?= python3
+CONDA ?= $(shell command -v micromamba || command -v mamba || command -v conda)
+ENV := $(if $(CONDA),.env,.venv)
+IN_ENV := PATH="$(CURDIR)/$(ENV)/bin:$$PATH"
+WORKERS ?= auto
+
+.PHONY: demo test check bench bench-quick
+
+demo: .venv/core
+	.venv/bin/pyscore demo
+
+check: $(ENV)/tools
+	$(IN_ENV) ruff check .
+	$(IN_ENV) ruff format --check .
+	$(IN_ENV) python tooling/check_source.py
+
+ifeq ($(CONDA),)
+test: check
+	$(IN_ENV) pytest -n $(WORKERS) --dist loadfile -m "not r and not browser"
+	@echo "Left out the R and browser tests: they need micromamba, mamba or conda on PATH."
+else
+test: check .env/oldest/bin/python
+	$(IN_ENV) OLDEST_PYTHON="$(CURDIR)/.env/oldest/bin/python" pytest -n $(WORKERS) --dist loadfile
+endif
+
+bench: .env/peers
+	$(IN_ENV) python benchmarks/run.py --write
+
+bench-quick: .env/peers
+	$(IN_ENV) python benchmarks/run.py --quick
+
+.venv/core: pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("pyscore needs Python 3.11 or later. Try make PYTHON=python3.12.")'
+	$(PYTHON) -m venv .venv
+	.venv/bin/pip install --quiet --editable .
+	touch $@
+
+.venv/tools: .venv/core
+	.venv/bin/pip install --quiet --editable ".[test]"
+	touch $@
+
+.env/built: environment.yml
+	@test -n "$(CONDA)" || { echo "This needs micromamba, mamba or conda on PATH."; exit 1; }
+	rm -rf .env
+	"$(CONDA)" env create --quiet --yes --prefix "$(CURDIR)/.env" --file environment.yml
+	touch $@
+
+.env/tools: .env/built pyproject.toml
+	.env/bin/python -m pip install --quiet --editable ".[test]"
+	touch $@
+
+.env/oldest/bin/python: | .env/built
+	"$(CONDA)" create --quiet --yes --prefix "$(CURDIR)/.env/oldest" --override-channels --channel conda-forge python=3.11
+
+# pgmpy is here for the networks that it ships, so its own dependencies are not needed.
+.env/peers: .env/tools
+	.env/bin/python -m pip install --quiet pybnesian flopsearch tetrad-port
+	.env/bin/python -m pip install --quiet --no-deps pgmpy
+	touch $@

@@ -1,0 +1,30 @@
+"""Run mypy and the import rules on the source, laid out as it is when installed.
+
+At the checkout's root both tools would silently skip r_wrapper/ and widgets/.
+"""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+def check(root: Path) -> int:
+    with tempfile.TemporaryDirectory() as folder:
+        package = Path(folder, "pyscore")
+        shutil.copytree(root / "pyscore", package)
+        for name in ("r_wrapper", "widgets"):
+            shutil.copytree(root / name, package / name, ignore=shutil.ignore_patterns("node_modules"))
+        shutil.copy(root / "pyproject.toml", folder)
+        commands = (
+            ["mypy", "--cache-dir", str(ROOT / ".mypy_cache"), "-p", "pyscore"],
+            ["lint-imports", "--no-cache"],
+        )
+        return max(subprocess.run(command, cwd=folder, check=False).returncode for command in commands)
+
+
+if __name__ == "__main__":
+    sys.exit(check(Path(sys.argv[1]) if sys.argv[1:] else ROOT))
