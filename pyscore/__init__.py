@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pyscore.errors import PyscoreError, PyscoreWarning, SingularityWarning
 from pyscore._example import example
+from pyscore.errors import PyscoreError, PyscoreWarning, SingularityWarning
 from pyscore.graph import Graph, Knowledge, compare, read_graph, read_knowledge, write_graph, write_knowledge
 from pyscore.learning import Learned, learn
 from pyscore.report import GraphScore, score_graph

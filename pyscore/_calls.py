@@ -53,12 +53,14 @@ def _pin_toggles(record: Any, address: int) -> int:
     return _store_for_toggles(record, address)
 
 
-@intrinsic
-def _record_at(typing: Any, pointer: Any) -> Any:
+def _load(typing: Any, pointer: Any) -> Any:
     """`pointer[0]`, which numba gets wrong for a record that holds a bool."""
     return pointer.dtype(pointer), lambda context, builder, _, values: context.unpack_value(
         builder, pointer.dtype, values[0]
     )
+
+
+_record_at: Any = intrinsic(_load)
 
 
 def _terms_of(pointer: Any, node: int, parents: np.ndarray) -> Any:

@@ -5,6 +5,7 @@ from html import escape
 from typing import Any, NamedTuple
 
 _MOST_ROWS = 60
+_SIDE_BY_SIDE = "display:flex;flex-wrap:wrap;gap:0 2em;align-items:flex-start"
 
 
 class Section(NamedTuple):
@@ -32,7 +33,7 @@ class Displayed:
         title, sections, notes = self._describe()
         tables = "".join(_html_table(section) for section in sections if section.rows)
         remarks = "".join(f'<p style="opacity:.75;margin:.2em 0">{escape(note)}</p>' for note in notes)
-        row = f'<div style="display:flex;flex-wrap:wrap;gap:0 2em;align-items:flex-start">{self._picture()}{tables}</div>'
+        row = f'<div style="{_SIDE_BY_SIDE}">{self._picture()}{tables}</div>'
         return f"<div><p><b>{escape(title)}</b></p>{row}{remarks}</div>"
 
     def _picture(self) -> str:
@@ -78,4 +79,5 @@ def _html_table(section: Section) -> str:
         return f"<tr>{''.join(cells)}</tr>"
 
     foot = f'<tr><td colspan="{len(header)}">{rest}</td></tr>' if rest else ""
-    return f'<table style="margin:0 0 1em"><thead>{line(header, "th")}</thead><tbody>{"".join(line(row, "td") for row in body)}{foot}</tbody></table>'
+    rows = "".join(line(row, "td") for row in body) + foot
+    return f'<table style="margin:0 0 1em"><thead>{line(header, "th")}</thead><tbody>{rows}</tbody></table>'

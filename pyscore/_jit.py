@@ -23,7 +23,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 Record = TypeVar("Record", bound=type)
 
 _method_names: set[str] = set()
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def kernel(function: Function, *, stored: bool = True, **options: Any) -> Any:
@@ -67,7 +67,7 @@ def _register_method(record: type, name: str, method: Callable[..., Any]) -> Non
 
     if name not in _method_names:
         _method_names.add(name)
-        overload_method(numba.types.BaseNamedTuple, name, jit_options=_OPTIONS, strict=False)(choose)
+        overload_method(numba.types.BaseNamedTuple, name, jit_options=_OPTIONS, strict=False)(choose)  # type: ignore[call-arg]
 
 
 def _unary(source: Any, target: Any, emit: Callable[..., Any]) -> Any:
@@ -86,7 +86,7 @@ from_bits = _unary(numba.int64, numba.float64, lambda builder, value, kind: buil
 
 
 @inlined
-def scramble(value: int) -> int:
+def scramble(value: Any) -> Any:
     """A 64-bit hash of an integer (SplitMix64). A set's key is the XOR of its members' hashes."""
     bits = (numba.uint64(value) + numba.uint64(1)) * numba.uint64(0x9E3779B97F4A7C15)
     bits = (bits ^ (bits >> numba.uint64(30))) * numba.uint64(0xBF58476D1CE4E5B9)

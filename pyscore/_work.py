@@ -152,7 +152,7 @@ class Job:
 def submitted(
     job: Job, executor: Any, function: Callable[..., Result], items: Iterable[Any], *shared: Any
 ) -> Iterator[Result]:
-    """`function(item, *shared)` for each item, in order, from a Dask client or a `concurrent.futures` executor."""
+    """Each `function(item, *shared)` in order, from a Dask client or a `concurrent.futures` executor."""
     if not hasattr(executor, "submit"):
         raise PyscoreError(
             f"executor= takes a dask.distributed.Client or a concurrent.futures executor, not {executor!r}."

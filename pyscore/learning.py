@@ -57,13 +57,10 @@ def learn(
 
 
 def whole_number(name: str, value: Any, least: int = 0) -> int:
-    if (
-        isinstance(value, bool)
-        or not isinstance(value, Real)
-        or not (least <= value < 2**63 and value % 1 == 0)
-    ):  # type: ignore[operator]
+    numeric = isinstance(value, Real) and not isinstance(value, bool)
+    if not (numeric and least <= value < 2**63 and value % 1 == 0):
         raise PyscoreError(f"{name} cannot be {value!r}. It must be a whole number from {least}.")
-    return int(value)  # type: ignore[call-overload]
+    return int(value)
 
 
 @dataclass(frozen=True)
@@ -159,7 +156,8 @@ class Search:
             and np.bincount(arcs[:, 1], minlength=1).max() == cap
         ):
             notes.append(
-                f"With {scorer.statistics.rows:g} rows, a node may have at most {cap} parents, and some have that many. Raise the penalty, or use ExtendedBic."
+                f"With {scorer.statistics.rows:g} rows, a node may have at most {cap} parents, and "
+                "some have that many. Raise the penalty, or use ExtendedBic."
             )
         return Found(arcs, rules, method, optimal, timed_out, tuple(notes))
 
@@ -173,7 +171,8 @@ class Search:
         if size > limit:
             other = "boss" if method == "exact" else "fges"
             raise PyscoreError(
-                f"The method {method!r} takes at most {limit:,} such variables, and there are {size:,}. Use {other!r}, or fewer columns."
+                f"The method {method!r} takes at most {limit:,} such variables, and there are {size:,}. "
+                f"Use {other!r}, or fewer columns."
             )
         return method
 
@@ -221,7 +220,8 @@ class Search:
             why = "max_parents is" if cap == self.max_parents else "so few rows allow only"
             raise PyscoreError(
                 f"The required edges or the start give {node!r} {demands.max()} parents "
-                f"({spelled([(parent, node) for parent in graph.parents(node)])}), but {why} {cap}. Drop some."
+                f"({spelled([(parent, node) for parent in graph.parents(node)])}), "
+                f"but {why} {cap}. Drop some."
             )
         GraphScore(scorer, graph)  # Refuses a start that has no score.
         return arcs

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-
 from pyscore._display import Displayed, Section
 from pyscore.errors import PyscoreError, listed, suggestion
 from pyscore.graph import Graph, as_graph

@@ -1,9 +1,9 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from pyscore._example import example
 from pyscore._files import write_text
 from pyscore.errors import PyscoreError
-from pyscore._example import example
 from pyscore.graph import compare, write_graph
 from pyscore.learning import learn
 from pyscore.report import score_graph
@@ -29,7 +29,8 @@ def run(arguments: Namespace) -> None:
     result = score_graph(data, truth)
     print(f"The true graph of {len(data):,} simulated field plots\n\n{result}\n")
     print(
-        f"Tetrad would print {result.reported_by('tetrad'):.4f}, and bnlearn {result.reported_by('bnlearn'):.4f}.\n",
+        f"Tetrad would print {result.reported_by('tetrad'):.4f}, "
+        f"and bnlearn {result.reported_by('bnlearn'):.4f}.\n",
         flush=True,
     )
     found = learn(data)

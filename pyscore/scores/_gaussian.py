@@ -72,39 +72,55 @@ class Regression(NamedTuple):
 @routine
 def _factor_family(kernel: Regression, node: int, parents: np.ndarray) -> tuple[int, int, float]:
     """Factor the parents' columns, then the node's. Gives where the node's start and end, and N."""
-    own = size = 0
-    for position in range(len(parents) + 1):
-        variable = parents[position] if position < len(parents) else node
-        own = size
-        for column in range(kernel.starts[variable], kernel.starts[variable + 1]):
-            kernel.work.columns[size] = column
-            size += 1
+    own = size = _list_columns(kernel.starts, parents, kernel.work.columns)
+    for column in range(kernel.starts[node], kernel.starts[node + 1]):
+        kernel.work.columns[size] = column
+        size += 1
     return own, size, factor(kernel.work, kernel.source, size, kernel.ridge)
 
 
 @with_methods
 class Sweeper(NamedTuple):
-    """Every gain of a node at once, for variables of one column each."""
+    """Every gain of a node at once. It leaves variables of several columns to `Regression`."""
 
     source: Any
     basis: Basis
+    starts: np.ndarray
     log_variance: np.ndarray
     formula: Formula
+    columns: np.ndarray
+    by_column: np.ndarray  # gains; empty if each variable is one column
 
     def toggles(self, node: int, parents: np.ndarray, wanted: np.ndarray, gains: np.ndarray) -> float:
-        if self.log_variance[node] == -np.inf or not regress(self.basis, self.source, node, parents):
+        starts, k = self.starts, len(parents)
+        if starts[node + 1] - starts[node] != 1 or self.log_variance[node] == -np.inf:
+            return np.nan
+        size = _list_columns(starts, parents, self.columns)
+        if not regress(self.basis, self.source, starts[node], self.columns[:size]):
             return np.nan
         sample, per_parameter, prior = self.formula
-        k, residual = len(parents), self.basis.residual[node]
+        out, residual = self.by_column if len(self.by_column) else gains, self.basis.residual[starts[node]]
         unexplained = max(residual, NEGLIGIBLE)
-        _additions(self.basis.cross, self.basis.residual, unexplained, sample, _step(self.formula, k), gains)
-        for position in range(k):
+        _additions(self.basis.cross, self.basis.residual, unexplained, sample, _step(self.formula, k), out)
+        for position in range(size):
             without = max(residual + removal_cost(self.basis, position), NEGLIGIBLE)
-            gains[self.basis.members[position]] = -sample * _log(without / unexplained) - _step(
+            out[self.basis.members[position]] = -sample * _log(without / unexplained) - _step(
                 self.formula, k - 1
             )
+        for other in range(len(gains) if len(self.by_column) else 0):
+            gains[other] = out[starts[other]] if starts[other + 1] - starts[other] == 1 else np.nan
         fit = -sample * (LOG_2PI_E + self.log_variance[node] + np.log(unexplained))
-        return fit - per_parameter * (k + 1) + prior[k]
+        return fit - per_parameter * (size + 1) + prior[k]
+
+
+@inlined
+def _list_columns(starts: np.ndarray, variables: np.ndarray, out: np.ndarray) -> int:
+    size = 0
+    for variable in variables:
+        for column in range(starts[variable], starts[variable + 1]):
+            out[size] = column
+            size += 1
+    return size
 
 
 @inlined
@@ -190,7 +206,10 @@ def bind_regression(
         )
 
     def sweeper(room: int) -> Sweeper:
-        return Sweeper(source(0), basis(standard.variance, room), standard.log_variance, formula)
+        width = int(widest[min(room, len(widest) - 1)])
+        by_column = np.empty(0 if (widths == 1).all() else len(standard.variance))
+        work, columns = basis(standard.variance, width), np.empty(width, np.int64)
+        return Sweeper(source(0), work, standard.starts, standard.log_variance, formula, columns, by_column)
 
     def ranker(room: int) -> NandyRanker:
         return NandyRanker(regression(room + 1), np.empty(room + 1, np.int64))
@@ -202,7 +221,7 @@ def bind_regression(
     return Binding(
         regression,
         seconds,
-        sweeper=sweeper if plain and (widths == 1).all() else None,
+        sweeper=sweeper if plain and (widths == 1).any() else None,
         ranker=ranker if nandy and not plain else None,
         widths=widths,
         explain=explain,
@@ -214,7 +233,8 @@ def _source(statistics: Statistics, precompute: bool | None) -> tuple[Standard, 
     if statistics.missing == "available":
         if precompute:
             raise PyscoreError(
-                "With missing='available' each family has its own covariance. Leave precompute_covariances unset."
+                "With missing='available' each family has its own covariance. "
+                "Leave precompute_covariances unset."
             )
         standard, rows = statistics.standard_rows()
         weights = statistics.weights
@@ -261,7 +281,7 @@ def _singularities(
             )
         elif shrinkage == 0:
             found.append(
-                f"The parents {listed([*others, name])} of {names[node]!r} are collinear, so {name!r} explains "
-                "nothing more. Leave it out, or set SemBic's singularity_lambda."
+                f"The parents {listed([*others, name])} of {names[node]!r} are collinear, so "
+                f"{name!r} explains nothing more. Leave it out, or set SemBic's singularity_lambda."
             )
     return found

@@ -35,7 +35,8 @@ class Binding:
     """Roughly what a family takes. It steers threads and the default search, so it must not be timed."""
     sweeper: Callable[[int], Any] | None = None
     """Optional, for speed. Its `toggles(node, parents, wanted, gains)` writes the gain of adding or
-    removing each wanted variable and returns the local score, or returns NaN to leave that to `kernel`."""
+    removing each wanted variable and returns the local score. NaN as a gain leaves that one to `kernel`,
+    and as the score leaves them all."""
     ranker: Callable[[int], Any] | None = None
     """Like `sweeper`, if gains are by definition something other than differences of local scores."""
     widths: np.ndarray | None = None

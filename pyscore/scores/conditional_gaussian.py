@@ -47,7 +47,8 @@ class ConditionalGaussianBic(Score):
                 counts.columns,
                 numbering(length),
                 np.empty(room, np.int64),
-                *np.empty((2, length), np.uint32),
+                np.empty(length, np.uint32),
+                np.empty(length, np.uint32),
                 np.empty(most_cells(length) + 2, np.int64),
                 np.array([-1, 0]),
             )
@@ -58,7 +59,8 @@ class ConditionalGaussianBic(Score):
 
         def explain(node: int, parents: object) -> list[str]:
             return [
-                f"{statistics.names[node]!r} is constant, or an exact function of its parents, in some of their configurations, so its likelihood is capped."
+                f"{statistics.names[node]!r} is constant, or an exact function of its parents, in some of "
+                "their configurations, so its likelihood is capped."
             ]
 
         return Binding(kernel, 1e-6 + 5e-9 * length, downstream=~statistics.discrete, explain=explain)

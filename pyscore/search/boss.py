@@ -79,7 +79,7 @@ def _carry(objective: Objective, state: Ordering, node: int, end: int, step: int
 
 @inlined
 def _pass(objective: Objective, node: int, count: int, other: int, joins: bool, helps: bool) -> int:
-    """`other` joins or leaves the node's predecessors. Gives the new parent count, or -1 if nothing changes."""
+    """`other` joins or leaves the node's predecessors. Gives the new parent count, or -1 for no change."""
     if not joins:
         kept = drop(objective.parents, count, other)
         return kept if kept < count else -1

@@ -23,7 +23,7 @@ def grasp(objective: Objective, state: Ordering, thorough: bool) -> float:
         fresh = False
         for head in range(len(state.score)):
             index = 0
-            while index < state.count[NOW, head] and not objective.stop[0]:
+            while index < state.counts[NOW, head] and not objective.stop[0]:
                 tail = state.parents[NOW, head, index]
                 index += 1
                 if not (state.agenda[head] or state.agenda[tail]):
@@ -72,10 +72,10 @@ def _improves(objective: Objective, state: Ordering, tail: int, head: int, reach
 @inlined
 def _covering(state: Ordering, row: int, node: int, tail: int, head: int) -> int:
     """The tail of a covered edge into the node that touches tail - head and is not that edge, or -1."""
-    parents = state.parents[row, node, : state.count[row, node]]
+    parents = state.parents[row, node, : state.counts[row, node]]
     for parent in parents:
         touches = (parent in (tail, head)) != (node in (tail, head))
-        if touches and state.count[row, parent] == len(parents) - 1:
+        if touches and state.counts[row, parent] == len(parents) - 1:
             shared = 0
             for grandparent in state.parents[row, parent, : len(parents) - 1]:
                 for other in parents:
@@ -97,7 +97,7 @@ def _tuck(objective: Objective, state: Ordering, tail: int, head: int, reached: 
             node = order[position]
             if pinned(objective.rules, tail, node):
                 return -1
-            for parent in state.parents[NOW, node, : state.count[NOW, node]]:
+            for parent in state.parents[NOW, node, : state.counts[NOW, node]]:
                 moving[max(state.position[parent], first)] = True
     for position in range(first + 1, last + 1):
         if moving[position]:

@@ -61,7 +61,7 @@ def search(problem: Problem, request: Request) -> tuple[np.ndarray, bool]:
         return (meanwhile, False) if arcs is None else (arcs, True)
     # Outside linear models, parents often help only together, which growing one set at a time misses.
     # Edge-by-edge searches miss other things, so their answers make good starts and a good finish.
-    hybrid = problem.sweeper is None
+    hybrid = problem.sweeper is None or len(problem.widths) > 0
     starts = [lambda: start] if request.start_given else []
     if hybrid and not starts:
         starts = [lambda: climb(problem, start, TABU_LENGTH)]

@@ -117,27 +117,38 @@ def toggle_gains(objective: Objective, node: int, count: int, adding: bool) -> f
         wanted[parent] = True
     score = toggles(objective.sweeper, node, parents, wanted, gains) if objective.sweeper.method else np.nan
     if np.isnan(score):
-        score = _one_by_one(objective, node, count)
-    for other in range(len(wanted)):
+        score = local(objective.kernel, objective.scale, node, parents)
+        for other in range(len(gains)):
+            gains[other] = np.nan
+    unknown = False
+    for other in range(len(gains)):
         gains[other] = gains[other] if wanted[other] else -np.inf
+        unknown |= np.isnan(gains[other])
+    if unknown:
+        _one_by_one(objective, node, count, score)
     return score
 
 
 @routine
-def _one_by_one(objective: Objective, node: int, count: int) -> float:
+def _one_by_one(objective: Objective, node: int, count: int, score: float) -> None:
     kernel, scale, parents, trial = objective.kernel, objective.scale, objective.parents, objective.trial
-    score = local(kernel, scale, node, parents[:count])
+    gains = objective.gains
     for position in range(count):
-        for kept in range(count - 1):
-            trial[kept] = parents[kept + (kept >= position)]
-        objective.gains[parents[position]] = local(kernel, scale, node, trial[: count - 1]) - score
-        objective.wanted[parents[position]] = False
+        if np.isnan(gains[parents[position]]):
+            for kept in range(count - 1):
+                trial[kept] = parents[kept + (kept >= position)]
+            gains[parents[position]] = _gain(local(kernel, scale, node, trial[: count - 1]), score)
     # The candidate goes last, which lets a kernel keep its work on the rest.
-    for other in range(len(objective.wanted)):
-        if objective.wanted[other]:
+    for other in range(len(gains)):
+        if np.isnan(gains[other]):
             parents[count] = other
-            gain = -np.inf if objective.stop[0] else local(kernel, scale, node, parents[: count + 1]) - score
-            objective.gains[other] = -np.inf if np.isnan(gain) else gain
-    for parent in parents[:count]:
-        objective.wanted[parent] = True
-    return score
+            gains[other] = (
+                -np.inf
+                if objective.stop[0]
+                else _gain(local(kernel, scale, node, parents[: count + 1]), score)
+            )
+
+
+@inlined
+def _gain(after: float, before: float) -> float:
+    return after - before if after > -np.inf else -np.inf

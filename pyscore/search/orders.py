@@ -31,7 +31,7 @@ class Ordering(NamedTuple):
 
     order: np.ndarray  # *
     parents: np.ndarray  # *
-    count: np.ndarray  # *
+    counts: np.ndarray  # *
     key: np.ndarray  # *
     position: np.ndarray
     score: np.ndarray
@@ -69,7 +69,7 @@ def ordering(size: int, max_parents: int, seed: int) -> Ordering:
 
 
 def arcs_in(state: Ordering, row: int) -> np.ndarray:
-    count = state.count[row]
+    count = state.counts[row]
     heads, slots = np.nonzero(np.arange(count.max()) < count[:, None])
     return np.column_stack([state.parents[row, heads, slots], heads])
 
@@ -113,7 +113,7 @@ def best_addition(state: Ordering, row: np.ndarray, limit: int) -> int:
     best, position, below = np.int32(0), state.position, np.int32(limit)
     for other in range(len(row)):
         best = max(best, np.int32(row[other] * (position[other] < below)))
-    return best & state.number_mask if best else -1
+    return int(best) & state.number_mask if best else -1
 
 
 @routine
@@ -146,9 +146,9 @@ def drop(parents: np.ndarray, count: int, variable: int) -> int:
 @inlined
 def fetch(objective: Objective, state: Ordering, row: int, node: int) -> int:
     """Put a node's parents in `objective.parents`, and give their count."""
-    for position in range(state.count[row, node]):
+    for position in range(state.counts[row, node]):
         objective.parents[position] = state.parents[row, node, position]
-    return state.count[row, node]
+    return state.counts[row, node]
 
 
 @routine
@@ -156,12 +156,12 @@ def adopt(objective: Objective, state: Ordering, node: int, count: int, slot: in
     """Make `objective.parents` the node's own."""
     if state.key[NOW, node] == state.memory.key[slot]:
         return
-    for parent in state.parents[NOW, node, : state.count[NOW, node]]:
+    for parent in state.parents[NOW, node, : state.counts[NOW, node]]:
         state.restless[parent] = True
     for position in range(count):
         state.parents[NOW, node, position] = objective.parents[position]
         state.restless[objective.parents[position]] = True
-    state.count[NOW, node], state.key[NOW, node] = count, state.memory.key[slot]
+    state.counts[NOW, node], state.key[NOW, node] = count, state.memory.key[slot]
     state.score[node], state.restless[node] = state.memory.score[slot], True
     own, remembered = state.additions[node], state.memory.additions[slot]
     for other in range(len(own)):
@@ -173,7 +173,7 @@ def refit(objective: Objective, state: Ordering, node: int, limit: int) -> None:
     """Give a node locally best parents among the positions below the limit, starting from those it has."""
     count, changed = 0, state.key[NOW, node] == 0
     required = objective.rules.required
-    for parent in state.parents[NOW, node, : state.count[NOW, node]]:
+    for parent in state.parents[NOW, node, : state.counts[NOW, node]]:
         objective.parents[count] = parent
         count += state.position[parent] < limit and not has(required, parent, node)
     for octet in range(required.shape[1] if objective.demanding else 0):
@@ -181,7 +181,7 @@ def refit(objective: Objective, state: Ordering, node: int, limit: int) -> None:
             if has(required, parent, node) and state.position[parent] < limit:
                 objective.parents[count] = parent
                 count, changed = count + 1, True
-    if changed or count != state.count[NOW, node] or best_addition(state, state.additions[node], limit) >= 0:
+    if changed or count != state.counts[NOW, node] or best_addition(state, state.additions[node], limit) >= 0:
         count, slot = settle(objective, state, node, within_caps(objective, node, count), limit)
         adopt(objective, state, node, count, slot)
 
@@ -222,8 +222,8 @@ def save(state: Ordering, row: int) -> None:
     for node in range(len(state.score)):
         state.order[row, node] = state.order[NOW, node]
         if state.key[row, node] != state.key[NOW, node]:
-            state.key[row, node], state.count[row, node] = state.key[NOW, node], state.count[NOW, node]
-            for position in range(state.count[NOW, node]):
+            state.key[row, node], state.counts[row, node] = state.key[NOW, node], state.counts[NOW, node]
+            for position in range(state.counts[NOW, node]):
                 state.parents[row, node, position] = state.parents[NOW, node, position]
 
 

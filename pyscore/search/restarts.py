@@ -4,14 +4,13 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from pyscore._jit import kernel, routine
+from pyscore._jit import kernel
 from pyscore.graph.pdag import sorted_nodes
 from pyscore.graph.rules import arcs_of, pinned
 from pyscore.search.objective import Objective, Problem
 from pyscore.search.orders import (
     NOW,
     Ordering,
-    adopt,
     arcs_in,
     draw,
     move,
@@ -51,9 +50,9 @@ class _Chain:
         self._climb(thorough=True)
 
     def follow(self, leader: "_Chain") -> None:
-        widest = leader.state.count[_BEST].max()
+        widest = leader.state.counts[_BEST].max()
         self.state.parents[_BEST, :, :widest] = leader.state.parents[_BEST, :, :widest]
-        for name in ("order", "count", "key"):
+        for name in ("order", "counts", "key"):
             getattr(self.state, name)[_BEST] = getattr(leader.state, name)[_BEST]
         self.best = leader.best
 
@@ -76,7 +75,8 @@ def order_search(
 ) -> np.ndarray:
     """The arcs of the best DAG from about 1 + `restarts` climbs' work.
 
-    A few chains start apart, the first ones from the DAGs that `starts` give. The rest goes on kicks, in rounds that each begin from the best order so far.
+    A few chains start apart, the first ones from the DAGs that `starts` give.
+    The rest goes on kicks, in rounds that each begin from the best order so far.
     """
     size, job = problem.size, problem.job
     seconds = 20 * size**2 * problem.seconds
@@ -112,8 +112,8 @@ def _take_order(objective: Objective, state: Ordering, arcs: np.ndarray, order: 
         state.order[NOW, position], state.position[order[position]] = order[position], position
     for arc in range(len(arcs)):
         head = arcs[arc, 1]
-        state.parents[NOW, head, state.count[NOW, head]] = arcs[arc, 0]
-        state.count[NOW, head] += 1
+        state.parents[NOW, head, state.counts[NOW, head]] = arcs[arc, 0]
+        state.counts[NOW, head] += 1
     for position in range(len(order)):
         refit(objective, state, order[position], position)
 

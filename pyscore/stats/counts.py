@@ -42,7 +42,7 @@ class Counts:
         self._dataset = dataset
         self.levels = np.array([len(names or ()) for names in dataset.levels], np.int64)
         weights = np.empty(0) if dataset.weights is None else np.array(dataset.weights)
-        codes = np.require(dataset.codes, requirements="CW")
+        codes = np.require(dataset.codes, requirements=["C", "W"])
         self.columns = Columns(codes, self.levels[self.levels > 0], weights)
         self._merged = _merge_repeats(self.columns) if dataset.missing == "drop" else self.columns
         self._bitmaps = bitmaps(self._merged)

@@ -31,9 +31,7 @@ def em_moments(block: np.ndarray, weights: np.ndarray) -> tuple[Moments, list[st
     notes = []
     if prior_rows:
         share = prior_rows / (rows + prior_rows)
-        notes.append(
-            f"There are too few rows for a stable covariance, so EM shrank it {share:.0%} towards its diagonal."
-        )
+        notes.append(f"Too few rows for a stable covariance: EM shrank it {share:.0%} towards its diagonal.")
     if not settled:
         notes.append(f"EM had not quite settled after {_MOST_STEPS} steps. Leave out the emptiest columns.")
     scatter = np.zeros((len(block), len(block)))

@@ -71,8 +71,7 @@ class Statistics:
     @property
     def missing(self) -> Missing:
         """How gaps are treated; "drop" if there are none."""
-        asked = getattr(self.source, "missing", "drop")
-        return asked if asked == "drop" else self.dataset.missing
+        return "drop" if getattr(self.source, "missing", "drop") == "drop" else self.dataset.missing
 
     @_kept
     def rows(self) -> float:
@@ -100,8 +99,8 @@ class Statistics:
         """Of the design columns: under missing="em" estimated, and otherwise of rows without gaps."""
         if self.widths.sum() > MOST_STORED_COLUMNS:
             raise PyscoreError(
-                f"A covariance of {self.widths.sum():,} columns, counting each level as one, is past the limit "
-                f"of {MOST_STORED_COLUMNS:,}. Leave columns out, or use SemBic(precompute_covariances=False)."
+                f"A covariance of {self.widths.sum():,} columns, counting each level as one, is past the "
+                f"limit of {MOST_STORED_COLUMNS:,}. Leave columns out, or set precompute_covariances=False."
             )
         if self.missing != "drop":
             moments, notes = em_moments(design(self.dataset, slice(None)), self.weights)
