@@ -1,12 +1,13 @@
 """R's plain lists as pyscore's objects, and back."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from pyscore.errors import PyscoreError, suggestion
 from pyscore.graph import Graph, Knowledge
-from pyscore.scores import Score, make_score
+from pyscore.scores import SCORES, Score, make_score
 from pyscore.table import Factor, Table
 from pyscore.table.columns import Column, Text, Unusable
 from pyscore.table.options import Options
@@ -34,7 +35,11 @@ def _column(column: Any) -> Column:
 
 
 def score_from(score: Plain | None) -> Score | None:
-    return None if score is None else make_score(score["name"], **(score["settings"] or {}))
+    if score is None:
+        return None
+    # The lookup spares a small table the time of trying every spelling.
+    make = SCORES.get(score["name"]) or partial(make_score, score["name"])
+    return make(**(score["settings"] or {}))
 
 
 def plain_score(score: Score) -> Plain:

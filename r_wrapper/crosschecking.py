@@ -7,6 +7,8 @@ import numpy as np
 
 import pyscore as ps
 from pyscore._display import Displayed, Section
+from pyscore.errors import PyscoreError, held_back
+from pyscore.learning import whole_number
 from pyscore.r_wrapper import embedded
 from pyscore.r_wrapper.arguments import Plain, plain_graph
 from pyscore.scores.base import NoCounterpart
@@ -33,6 +35,8 @@ def crosscheck(
 
 def pose(data: Any, graph: Any, score: Any, folds: int | None, seed: int) -> Plain:
     """Our numbers, and the task for bnlearn if it has a counterpart."""
+    if folds is None and seed != 0:
+        raise PyscoreError(f"seed={seed!r} draws the folds, and there are none. Give folds too, or no seed.")
     table = as_table(data)
     result = ps.score_graph(table, graph, score)
     scores = {row[0]: row[-1] for row in result.node_rows}
@@ -46,17 +50,41 @@ def pose(data: Any, graph: Any, score: Any, folds: int | None, seed: int) -> Pla
     for row, value in zip(ours["nodes"], converted.tolist(), strict=True):
         row.append(value)
     dataset = result.scorer.statistics.dataset
-    task = _task(dataset, result.dag) | {"arguments": arguments}
-    return {"ours": ours | {"arguments": arguments}, "task": task}
+    if folds is None:
+        task = _task(dataset, result.dag, _repeated(np.arange(dataset.length), dataset.weights))
+    else:
+        ours["folds"], task = _folded(table, dataset, result.dag, whole_number("folds", folds, 2), seed)
+    return {"ours": ours | {"arguments": arguments}, "task": task | {"arguments": arguments}}
 
 
-def _task(dataset: Dataset, dag: ps.Graph) -> Plain:
-    """The rows as bnlearn takes them: complete, unweighted, and factors or doubles."""
-    repeats = 1 if dataset.weights is None else dataset.weights.astype(np.int64)
+def _folded(table: ps.Table, dataset: Dataset, dag: ps.Graph, folds: int, seed: int) -> tuple[list[Any], Plain]:
+    """Our loss on each fold, and a task whose rows come fold after fold."""
+    discrete = [name for name, levels in zip(dataset.names, dataset.levels, strict=True) if levels is not None]
+    as_scored = ps.Table(table, discrete, sorted(set(dataset.names) - set(discrete)))
+    # bnlearn has a prior only for wholly discrete networks.
+    bayes = len(discrete) == len(dataset.names)
+    with held_back():  # Scoring has already warned of the same rows.
+        result = ps.cross_validate(as_scored, dag, folds=folds, prior_size=float(bayes), seed=seed)
+    positions = np.arange(dataset.length) if dataset.positions is None else dataset.positions
+    held = [
+        _repeated(positions.searchsorted(rows), weights)
+        for rows, weights in zip(result.held_out, result.held_out_weights, strict=True)
+    ]
+    fit = {"fit": "bayes", "fit_arguments": {"iss": 1.0}} if bayes else {"fit": None, "fit_arguments": {}}
+    task = _task(dataset, dag, np.concatenate(held)) | fit | {"sizes": list(map(len, held))}
+    return [[fold, loss] for fold, loss in enumerate(result.fold_losses.tolist(), 1)], task
+
+
+def _repeated(rows: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
+    return rows if weights is None else rows.repeat(weights.astype(np.int64))
+
+
+def _task(dataset: Dataset, dag: ps.Graph, rows: np.ndarray) -> Plain:
+    """These rows as bnlearn takes them: complete, unweighted, and factors or doubles."""
     columns = [
-        {"values": np.repeat(dataset.values[slot], repeats), "levels": 0}
+        {"values": dataset.values[slot][rows], "levels": 0}
         if levels is None
-        else {"values": np.repeat(dataset.codes[slot].astype(np.int32) + 1, repeats), "levels": len(levels)}
+        else {"values": dataset.codes[slot][rows].astype(np.int32) + 1, "levels": len(levels)}
         for slot, levels in zip(dataset.slots, dataset.levels, strict=True)
     ]
     # Plain names, because bnlearn puts some into formulas and model strings.
@@ -127,9 +155,9 @@ class CrossCheck(Displayed):
 
 
 def _beside(ours: list[list[Any]], theirs: list[float]) -> list[tuple[Any, ...]]:
-    """Our rows, each with bnlearn's value and the difference from it, or None where it has no number."""
+    """Our rows, each with bnlearn's value and the difference from it, or None where either has no number."""
     return [
-        (*row, value, row[-1] - value) if math.isfinite(value) else (*row, None, None)
+        (*row, value, row[-1] - value) if math.isfinite(row[-1] - value) else (*row, None, None)
         for row, value in zip(ours, theirs, strict=True)
     ]
 

@@ -18,6 +18,7 @@ from pyscore.r_wrapper.arguments import (
     table_from,
 )
 from pyscore.scorer import bind
+from pyscore.table.options import Options
 
 _MOST_SCORERS = 4
 _scorers: dict[str, tuple[ps.Scorer, frozenset[str]]] = {}
@@ -38,6 +39,34 @@ def learn(data: Plain, score: Plain | None, search: Plain) -> Plain:
     found = ps.learn(table_from(data), score_from(score), **search_from(search))
     about = {"method": found.method, "total": found.total, "optimal": found.optimal}
     return {"graph": plain_graph(found.dag), "score": plain_score(found.score), "about": about}
+
+
+def cross_validate(data: Plain, graph: Plain | None, score: Plain | None, search: Plain) -> Plain:
+    result = ps.cross_validate(table_from(data), graph_from(graph), score_from(score), **search_from(search))
+    runs: list[list[Plain]] = [[] for _ in range(result.repeats)]
+    for (run, _, rows, _, loss), held, dag in zip(result.fold_rows, result.held_out, result.graphs, strict=True):
+        runs[run].append({"test": held + 1.0, "graph": plain_graph(dag), "loss": loss, "rows": float(rows)})
+    return {
+        "runs": [{"folds": folds, "loss": loss} for folds, loss in zip(runs, result.repeat_losses, strict=True)],
+        "score": result.score and plain_score(result.score),
+        "method": result.method,
+    }
+
+
+def bootstrap(data: Plain, score: Plain | None, search: Plain) -> Plain:
+    result = ps.bootstrap(table_from(data), score_from(score), **search_from(search))
+    columns = enumerate(("from", "to", "strength", "direction"))
+    edges = {name: [row[at] for row in result.edge_rows] for at, name in columns}
+    return {"nodes": list(result.nodes), "threshold": result.threshold, **edges}
+
+
+def tune(data: Plain, score: Plain | None, search: Plain) -> Plain:
+    """The options of the data hold the grid too, as both come from R's dots."""
+    grid = dict(data["options"] or {})
+    table = table_from(data | {"options": {name: grid.pop(name) for name in Options._fields if name in grid}})
+    result = ps.tune(table, score_from(score), **search_from(search), **grid)
+    trials = [{name: value for name, value in one.items() if name != "graph"} for one in result.to_dict()["trials"]]
+    return {"best": plain_score(result.best), "trials": trials, "dag": plain_graph(result.best_trial.dag)}
 
 
 def bind_scorer(data: Plain, score: Plain | None) -> str:

@@ -22,11 +22,15 @@ run_bnlearn <- function(task) {
   data <- list2DF(structure(data, names = bnlearn::nodes(dag)))
   # Its warnings are about arguments that the user never wrote, such as an unusual k.
   nodes <- suppressWarnings(do.call(function(...) bnlearn::score(dag, data, by.node = TRUE, ...), task$arguments))
-  list(version = unname(getNamespaceVersion("bnlearn")), nodes = as.list(unname(nodes)), folds = list())
+  list(version = unname(getNamespaceVersion("bnlearn")), nodes = as.list(unname(nodes)), folds = fold_losses(task, dag, data))
 }
 
-as_frame <- function(records) {
-  if (!length(records)) return(NULL)
-  column <- function(name) unlist(lapply(records, function(record) if (is.null(record[[name]])) NA_real_ else record[[name]]))
-  list2DF(sapply(names(records[[1]]), column, simplify = FALSE))
+fold_losses <- function(task, dag, data) {
+  if (is.null(task$sizes)) return(list())
+  folds <- unname(split(seq_len(nrow(data)), rep(seq_along(task$sizes), task$sizes)))
+  run <- bnlearn::bn.cv(
+    data, dag,
+    loss = "logl", method = "custom-folds", folds = folds, fit = task$fit, fit.args = task$fit_arguments
+  )
+  lapply(run, function(fold) as.double(fold$loss))
 }

@@ -55,3 +55,9 @@ described <- function(value) {
   if (is.null(value) || (is.atomic(value) && length(value) == 1)) return(deparse(value)[1])
   paste0("of class \"", class(value)[1], "\" and length ", length(value))
 }
+
+as_frame <- function(records) {
+  if (!length(records)) return(NULL)
+  cell <- function(record, name) if (is.null(record[[name]])) NA_real_ else record[[name]]
+  list2DF(sapply(names(records[[1]]), function(name) sapply(records, cell, name), simplify = FALSE))
+}

@@ -1,0 +1,30 @@
+\name{ps_learn}
+\alias{ps_learn}
+\title{Learn a Graph}
+\description{Searches for the DAG with the highest score.}
+\usage{
+ps_learn(data, score = NULL, method = "auto", whitelist = NULL, blacklist = NULL,
+  max_parents = NULL, seed = 0, start = NULL, restarts = NULL, time_limit = NULL, ...)
+}
+\arguments{
+\item{data}{A data frame or a matrix: see \link{pyscore-package}.}
+\item{score}{A score, such as \code{bdeu()}, or its name. With \code{NULL}, the columns decide.}
+\item{method}{\code{"auto"}, \code{"boss"}, \code{"grasp"}, \code{"fges"}, \code{"hc"}, \code{"tabu"} or \code{"exact"}.}
+\item{whitelist, blacklist}{Arcs that must, and must not, be present, as two columns of names. An arc
+  whitelisted both ways must be present in one direction. The whitelist wins over the blacklist.}
+\item{max_parents}{The most parents of any node.}
+\item{seed}{The seed of all random choices. \code{set.seed()} plays no part.}
+\item{start}{A \code{bn} to begin from.}
+\item{restarts}{For \code{"boss"} and \code{"grasp"}, about how many more runs' work to spend.}
+\item{time_limit}{Seconds, after which the best graph so far is returned.}
+\item{\dots}{How to read the data: see \link{pyscore-package}.}
+}
+\value{
+A \code{bn}. Its \code{learning$pyscore} holds the \code{score} and \code{method} that were used, the
+\code{total}, and whether the graph is proven \code{optimal}.
+}
+\examples{
+dag <- ps_learn(learning.test, bdeu(), whitelist = c("A", "B"))
+cpdag(dag)
+dag$learning$pyscore
+}
