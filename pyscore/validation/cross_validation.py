@@ -115,6 +115,12 @@ class CrossValidation(Result):
         return [Graph.from_indices(self.names, arcs) for arcs in self._arcs]
 
     @property
+    def repeat_losses(self) -> list[float]:
+        """The loss of each repeat."""
+        losses, sizes = (each.reshape(self.repeats, -1) for each in (self.fold_losses, self._sizes))
+        return np.average(losses, 1, sizes).tolist()
+
+    @property
     def fold_rows(self) -> list[tuple[int, int, float, int, float]]:
         each = len(self._arcs) // self.repeats
         columns = zip(self._sizes.tolist(), map(len, self._arcs), self.fold_losses.tolist(), strict=True)

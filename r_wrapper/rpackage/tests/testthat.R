@@ -1,0 +1,4 @@
+library(testthat)
+library(pyscore)
+
+test_check("pyscore")
