@@ -27,7 +27,7 @@ def _column(column: Any) -> Column:
     if isinstance(column, str):
         return Unusable(column)
     if isinstance(column, np.ndarray):
-        return column.copy()
+        return np.where(np.isnan(column), np.nan, column)  # NA is a NaN that makes numpy warn.
     codes, labels, declared = column
     codes = np.maximum(codes, 0)  # NA is the lowest integer.
     codes -= 1

@@ -57,9 +57,13 @@ def pose(data: Any, graph: Any, score: Any, folds: int | None, seed: int) -> Pla
     return {"ours": ours | {"arguments": arguments}, "task": task | {"arguments": arguments}}
 
 
-def _folded(table: ps.Table, dataset: Dataset, dag: ps.Graph, folds: int, seed: int) -> tuple[list[Any], Plain]:
+def _folded(
+    table: ps.Table, dataset: Dataset, dag: ps.Graph, folds: int, seed: int
+) -> tuple[list[Any], Plain]:
     """Our loss on each fold, and a task whose rows come fold after fold."""
-    discrete = [name for name, levels in zip(dataset.names, dataset.levels, strict=True) if levels is not None]
+    discrete = [
+        name for name, levels in zip(dataset.names, dataset.levels, strict=True) if levels is not None
+    ]
     as_scored = ps.Table(table, discrete, sorted(set(dataset.names) - set(discrete)))
     # bnlearn has a prior only for wholly discrete networks.
     bayes = len(discrete) == len(dataset.names)

@@ -6,12 +6,12 @@ import shutil
 from functools import cache
 from typing import Any
 
+import numpy as np
+
 from pyscore.errors import PyscoreError, warn
 from pyscore.graph import Graph, as_graph
 from pyscore.r_wrapper.arguments import graph_from, plain_graph
 from pyscore.r_wrapper.registry import INSTALL_R, R_SOURCE, install_advice, installation
-
-_held: dict[str, Any] = {}  # R aborts the process if Python frees what R still uses.
 
 
 def attach() -> None:
@@ -29,6 +29,12 @@ def to_bn(graph: Any) -> Any:
 
 def from_bn(bn: Any) -> Graph:
     """The graph of an rpy2 `bn` or `bn.fit`."""
+    if hasattr(bn, "getbyname") and {"nodes", "arcs"} <= set(bn.names()):
+        # `%%R -o` leaves a plain list without its class, and the matrix of arcs flat.
+        tails, heads = np.reshape(bn.getbyname("arcs"), (2, -1)).tolist()
+        return Graph.from_arcs(zip(tails, heads, strict=True), map(str, bn.getbyname("nodes").names()))
+    if not hasattr(bn, "rclass"):
+        raise PyscoreError(f"A {type(bn).__name__} is not an R graph. Give an rpy2 bn or bn.fit.")
     return as_graph(graph_from(ask("plain_graph", bn)))
 
 
@@ -59,25 +65,16 @@ def _run(function: str, *arguments: Any) -> Any:
 def _package() -> Any:
     """An environment that holds the R package's functions, with this Python as their back end."""
     rinterface = _started()
-    from pyscore.r_wrapper.backend import call
-    from pyscore.r_wrapper.values import from_r, to_r
-
-    def dispatch(*arguments: Any) -> Any:
-        try:
-            _held["reply"] = to_r(call(*map(from_r, arguments)))
-        except KeyboardInterrupt:
-            return rinterface.NULL
-        return _held["reply"]
-
     base = rinterface.baseenv
     if not base["requireNamespace"]("bnlearn", quietly=True)[0]:
         raise PyscoreError(f"R lacks the package bnlearn. To install it, {install_advice(['bnlearn'])}.")
     package = base["new.env"](parent=base)
     for path in sorted((R_SOURCE / "R").glob("*.R")):
         base["sys.source"](str(path), package)
-    _held["dispatch"] = rinterface.rternalize(dispatch)
-    base["options"](**{"pyscore.backend": _held["dispatch"]})
-    atexit.register(_held.clear)  # Any later, and rpy2 is too far gone to release them.
+    from pyscore.r_wrapper.callback import exposed
+
+    base["options"](**{"pyscore.backend": exposed()})
+    atexit.register(_package.cache_clear)
     return package
 
 

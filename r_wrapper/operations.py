@@ -44,10 +44,14 @@ def learn(data: Plain, score: Plain | None, search: Plain) -> Plain:
 def cross_validate(data: Plain, graph: Plain | None, score: Plain | None, search: Plain) -> Plain:
     result = ps.cross_validate(table_from(data), graph_from(graph), score_from(score), **search_from(search))
     runs: list[list[Plain]] = [[] for _ in range(result.repeats)]
-    for (run, _, rows, _, loss), held, dag in zip(result.fold_rows, result.held_out, result.graphs, strict=True):
+    for (run, _, rows, _, loss), held, dag in zip(
+        result.fold_rows, result.held_out, result.graphs, strict=True
+    ):
         runs[run].append({"test": held + 1.0, "graph": plain_graph(dag), "loss": loss, "rows": float(rows)})
     return {
-        "runs": [{"folds": folds, "loss": loss} for folds, loss in zip(runs, result.repeat_losses, strict=True)],
+        "runs": [
+            {"folds": folds, "loss": loss} for folds, loss in zip(runs, result.repeat_losses, strict=True)
+        ],
         "score": result.score and plain_score(result.score),
         "method": result.method,
     }
@@ -65,7 +69,9 @@ def tune(data: Plain, score: Plain | None, search: Plain) -> Plain:
     grid = dict(data["options"] or {})
     table = table_from(data | {"options": {name: grid.pop(name) for name in Options._fields if name in grid}})
     result = ps.tune(table, score_from(score), **search_from(search), **grid)
-    trials = [{name: value for name, value in one.items() if name != "graph"} for one in result.to_dict()["trials"]]
+    trials = [
+        {name: value for name, value in one.items() if name != "graph"} for one in result.to_dict()["trials"]
+    ]
     return {"best": plain_score(result.best), "trials": trials, "dag": plain_graph(result.best_trial.dag)}
 
 
@@ -85,12 +91,12 @@ def bind_scorer(data: Plain, score: Plain | None) -> str:
     return ticket
 
 
-def local_score(ticket: str, node: str, parents: Any) -> float | None:
+def local_score(words: list[str]) -> float | None:
     """On the log-likelihood's scale, as bnlearn assumes. None if the ticket is old or another process's."""
+    ticket, node, *parents = words  # One vector crosses faster than three.
     if ticket not in _scorers:
         return None
     scorer, downstream = _scorers[ticket]
-    parents = [parents] if isinstance(parents, str) else parents
     if downstream and node not in downstream and not downstream.isdisjoint(parents):
         return -math.inf  # bnlearn proposes arcs that the score rules out.
     return scorer.local(node, parents) / scorer.score.scale

@@ -13,14 +13,16 @@ _VECTORS = {str: r.StrSexpVector, bool: r.BoolSexpVector, int: r.IntSexpVector, 
 
 def from_r(value: Any) -> Any:
     """A named list is a dict, an array is numpy's, and a vector is a list unless it has one element."""
-    if value is r.NULL or value.typeof == r.RTYPES.NILSXP:
-        return None
     if isinstance(value, r.ListSexpVector):
         items, names = list(map(from_r, value)), value.names
         return dict(zip(names, items, strict=True)) if isinstance(names, r.StrSexpVector) else items
-    if not isinstance(value, r.StrSexpVector) and "dim" in value.list_attrs():
-        return np.array(value.memoryview())
-    return value[0] if len(value) == 1 else list(value)
+    if not isinstance(value, r.StrSexpVector):
+        if value.typeof == r.RTYPES.NILSXP:
+            return None
+        if "dim" in value.list_attrs():
+            return np.array(value.memoryview()) if len(value) else np.empty(0, np.int32)
+    items = list(value)
+    return items[0] if len(items) == 1 else items
 
 
 def to_r(value: Any, vector: bool = True) -> Any:

@@ -19,12 +19,19 @@ DISCRETE = [
     ps.BDeu(),
     ps.BDeu(3, structure_prior=1.5),
     ps.K2(),
-    ps.BDs(4),
+    ps.BDs(4.5),
     ps.QNML(),
     ps.ExtendedBic(0.8, 2),
     ps.ConditionalGaussianBic(),
 ]
-GAUSSIAN = [ps.SemBic(), ps.SemBic(1), ps.BGe(), ps.BGe(3, 4.5), ps.ExtendedBic(), ps.ConditionalGaussianBic(2)]
+GAUSSIAN = [
+    ps.SemBic(),
+    ps.SemBic(1),
+    ps.BGe(),
+    ps.BGe(0.5, 4),
+    ps.ExtendedBic(),
+    ps.ConditionalGaussianBic(2),
+]
 CASES = {
     **dict.fromkeys(["learning.test", "asia", "alarm", "insurance", "hailfinder", "coronary"], DISCRETE),
     **dict.fromkeys(["gaussian.test", "marks"], GAUSSIAN),
@@ -38,6 +45,7 @@ def r():
     attach()
     from rpy2.robjects import r
 
+    r("options(warn = -1)")  # bnlearn warns of levels that the first rows lack.
     return r
 
 
@@ -57,7 +65,7 @@ def test_scores_and_losses_agree_with_bnlearn(r, frame, name, scores):
     data, bn = ps.Table(frame(name)), r["hc"](r["head"](r[name], 500))
     for score in scores:
         assert (check := crosscheck(data, bn, score)).agrees, check
-    theirs = r["score"](bn, r[name])[0]
+    theirs = r["score"](to_bn(bn), r[name])[0]
     assert ps.score_graph(data, bn, ps.ConditionalGaussianBic()).reported_by("bnlearn") == pytest.approx(
         theirs, rel=1e-9
     )
@@ -97,6 +105,7 @@ def test_a_wrong_score_fails_the_check(frame):
     [
         (ps.SemBic(singularity_lambda=0.1), "singularity_lambda=0.1"),
         (ps.SemBic(0), "penalty_discount=0"),
+        (ps.BGe(1, 2.5), "covariance_prior_size=2.5"),
         (ps.ExtendedBic(2), "gamma above 1"),
     ],
 )
@@ -129,7 +138,9 @@ def test_gaps_weights_and_codes_are_converted_for_bnlearn():
     "graph",
     [
         ps.Graph(nodes=["alone"]),
-        ps.Graph([("a|b", "[c]:d"), ("NA", "été 日本")], ["été 日本", "`", "NA", "[c]:d", "a|b", "stop('\")"]),
+        ps.Graph(
+            [("a|b", "[c]:d"), ("NA", "été 日本")], ["été 日本", "`", "NA", "[c]:d", "a|b", "stop('\")"]
+        ),
         ps.Graph([("a", "c"), ("b", "c"), ("x", "y"), ("y", "z"), ("x", "z")]).cpdag(),
     ],
 )

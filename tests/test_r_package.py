@@ -76,10 +76,16 @@ def host(request, rscript, tmp_path):
 def test_r_cmd_check_is_clean(tmp_path):
     run("R", "CMD", "build", stage(tmp_path), folder=tmp_path)
     [archive] = tmp_path.glob("*.tar.gz")
-    # An empty list of repositories keeps the check off the network.
-    (tmp_path / "profile.R").write_text("options(repos = character())")
-    profile = str(tmp_path / "profile.R")
-    report = run("R", "CMD", "check", "--no-manual", archive, folder=tmp_path, R_PROFILE_USER=profile).stdout
+    # An empty repository in place of the usual four keeps the check off the network.
+    (tmp_path / "src" / "contrib").mkdir(parents=True)
+    (tmp_path / "src" / "contrib" / "PACKAGES").touch()
+    (tmp_path / "profile.R").write_text(
+        'options(repos = sapply(c("CRAN", "BioCsoft", "BioCann", "BioCexp"), function(.) Sys.getenv("EMPTY")))\n'
+    )
+    variables = {"R_PROFILE_USER": str(tmp_path / "profile.R"), "EMPTY": tmp_path.as_uri(), "LANG": "C.UTF-8"}
+    done = run("R", "CMD", "check", "--no-manual", archive, folder=tmp_path, **variables)
+    report = done.stdout + done.stderr
+    assert "unable to access" not in report
     assert "Status: OK" in report, report
     assert "FAIL 0 | WARN 0 | SKIP 0" in (tmp_path / "pyscore.Rcheck/tests/testthat.Rout").read_text()
 
@@ -98,12 +104,29 @@ def test_a_host_survives_gctorture_keeps_its_size_and_exits_cleanly(host, tmp_pa
     assert not [line for line in done.stderr.splitlines() if "compiling" not in line]
 
 
+def test_ctrl_c_stops_a_search_on_our_score(tmp_path):
+    code = """
+fun <- ps_custom_score(bdeu())
+first <- hc(asia, score = "custom-score", fun = fun)
+signal <- function(node, parents, data, args) {
+  if (length(parents) == 1) tools::pskill(Sys.getpid(), tools::SIGINT)
+  Sys.sleep(0.01)
+  fun(node, parents, data, args)
+}
+cat(tryCatch(hc(asia, score = "custom-score", fun = signal), error = conditionMessage))
+cat(all.equal(hc(asia, score = "custom-score", fun = fun), first))
+"""
+    assert python(EMBEDDED, code, folder=tmp_path).stdout == "Interrupted.TRUE"
+
+
 def test_every_registered_score_has_a_constructor_and_a_help_page(rscript):
     for name in ps.SCORES:
         assert re.fullmatch("[a-z][a-z0-9-]*", name)
     names = [name.replace("-", "_") for name in ps.SCORES]
     code = 'for (n in scan("names", "", quiet = TRUE)) cat(get(n)()$name, length(help((n), "pyscore")), "")'
-    done = rscript(f'writeLines(strsplit(Sys.getenv("NAMES"), " ")[[1]], "names"); {code}', NAMES=" ".join(names))
+    done = rscript(
+        f'writeLines(strsplit(Sys.getenv("NAMES"), " ")[[1]], "names"); {code}', NAMES=" ".join(names)
+    )
     assert done.stdout.split() == [word for name in ps.SCORES for word in (name, "1")]
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from pyscore._jit import with_methods
 from pyscore.errors import PyscoreError
-from pyscore.scores.base import Binding, Counterpart, Families, Score
+from pyscore.scores.base import Binding, Counterpart, Families, NoCounterpart, Score
 from pyscore.scores.parameters import Number
 from pyscore.stats.cholesky import Cholesky, cholesky, factor
 from pyscore.stats.correlations import Stored
@@ -68,6 +68,10 @@ class BGe(Score):
         )
 
     def in_bnlearn(self, families: Families) -> Counterpart:
+        if self.covariance_prior_size % 1:
+            raise NoCounterpart(
+                "bnlearn", f"a fractional covariance_prior_size={self.covariance_prior_size:g}"
+            )
         arguments = {
             "iss.mu": self.mean_prior_size,
             "iss.w": len(families.parents) + self.covariance_prior_size,

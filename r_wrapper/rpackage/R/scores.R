@@ -53,12 +53,12 @@ ps_custom_score <- function(score = NULL, missing = NULL) {
   function(node, parents, data, args) {
     if (length(args)) fail("args has no effect on this score. Give the settings to its constructor.")
     # bnlearn hands over other rows for each fold and resample. For the same object, this test is instant.
-    value <- if (identical(data, bound)) python("local_score", ticket, node, parents)
+    value <- if (identical(data, bound)) python("local_score", c(ticket, node, parents))
     if (is.null(value)) {
       bound <<- NULL
       ticket <<- python("bind_scorer", plain_data(data, missing = missing), score)
     }
     bound <<- data
-    if (is.null(value)) python("local_score", ticket, node, parents) else value
+    if (is.null(value)) python("local_score", c(ticket, node, parents)) else value
   }
 }

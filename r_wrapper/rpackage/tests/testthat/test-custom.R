@@ -14,9 +14,14 @@ expect_as_bnlearn <- function(run) {
   }
 }
 
-strengths <- function(arguments, cluster = NULL) {
-  if (!is.null(cluster)) parallel::clusterSetRNGStream(cluster, 1)
-  boot.strength(few, cluster = cluster, R = 8, algorithm = "hc", algorithm.args = arguments)
+losses <- function(arguments, cluster = NULL) {
+  folds <- split(1:150, 1:5)
+  run <- bn.cv(
+    few[1:150, ], "hc",
+    method = "custom-folds", folds = folds, fit = "bayes", fit.args = list(iss = 1),
+    algorithm.args = arguments, cluster = cluster
+  )
+  sapply(run, `[[`, "loss")
 }
 
 test_that("bnlearn's searches find what they find on its own scores", {
@@ -36,16 +41,19 @@ test_that("score and arc.strength work", {
 })
 
 test_that("each fold and each resample is scored on its own rows", {
-  expect_as_bnlearn(function(arguments) {
-    sapply(bn.cv(few[1:150, ], "hc", k = 5, fit = "bayes", algorithm.args = arguments), `[[`, "loss")
-  })
-  expect_as_bnlearn(strengths)
+  expect_as_bnlearn(losses)
+  expect_as_bnlearn(function(arguments) boot.strength(few, R = 10, algorithm = "hc", algorithm.args = arguments))
 })
 
 test_that("it works on PSOCK and forked clusters", {
   for (type in c("PSOCK", if (.Platform$OS.type == "unix") "FORK")) {
     cluster <- parallel::makeCluster(2, type)
-    expect_as_bnlearn(function(arguments) strengths(arguments, cluster))
+    expect_as_bnlearn(function(arguments) losses(arguments, cluster))
+    # On one worker, so that the same random numbers go to the same resamples.
+    expect_as_bnlearn(function(arguments) {
+      parallel::clusterSetRNGStream(cluster, 1)
+      boot.strength(few, cluster = cluster[1], R = 5, algorithm = "hc", algorithm.args = arguments)
+    })
     parallel::stopCluster(cluster)
   }
 })

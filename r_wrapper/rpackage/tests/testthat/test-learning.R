@@ -2,7 +2,7 @@ test_that("ps_learn gives a real bn", {
   dag <- ps_learn(learning.test, bdeu())
   expect_same_graph(cpdag(dag), cpdag(truth))
   expect_equal(shd(dag, truth), 0)
-  expect_equal(compare(cpdag(truth), cpdag(dag)), list(tp = 5, fp = 0, fn = 0))
+  expect_equal(bnlearn::compare(cpdag(truth), cpdag(dag)), list(tp = 5, fp = 0, fn = 0))
   expect_s3_class(bn.fit(dag, learning.test), "bn.fit")
   expect_output(print(dag), "directed arcs")
   expect_close(dag$learning$pyscore$total, score(dag, learning.test, type = "bde", iss = 10))
@@ -65,7 +65,7 @@ test_that("ps_boot gives a real bn.strength", {
   expect_equal(unlist(ours[ours$from == "D" & ours$to == "C", 3:4]), c(strength = 1, direction = 0))
   expect_same_graph(averaged.network(ours), cpdag(truth))
   noisy <- ps_boot(few[1:100, ], bdeu(), resamples = 20, scheme = "bnlearn")
-  expect_equal(inclusion.threshold(noisy), attr(noisy, "threshold"))
+  expect_equal(attr(noisy, "threshold"), max(noisy$strength[noisy$strength <= 0.5]))
   expect_identical(ps_boot(few[c("A", "F")], resamples = 2)$strength, c(0, 0))
 })
 

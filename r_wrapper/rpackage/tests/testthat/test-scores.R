@@ -1,7 +1,8 @@
 test_that("every score that bnlearn has agrees with it, on its own data sets", {
   agree <- function(sets, cases) {
     for (data in sets) {
-      dag <- hc(head(data, 500))
+      # A learned graph would hand its own arguments to score().
+      dag <- model2network(modelstring(suppressWarnings(hc(head(data, 500)))))
       for (case in cases) {
         theirs <- suppressWarnings(do.call(score, c(list(dag, data, by.node = TRUE), case[-1])))
         ours <- ps_score(dag, data, case[[1]], by.node = TRUE, scale = "bnlearn")
@@ -51,7 +52,7 @@ test_that("every kind of column is read", {
   dag <- hc(marks)
   expect_close(ps_score(dag, as.matrix(marks)), ps_score(dag, as.data.frame(lapply(marks, as.integer))))
   levels(few$C) <- c(levels(few$C), "unseen")
-  expect_close(ps_score(truth, few, bdeu(1)), score(truth, few, type = "bde"))
+  expect_close(ps_score(truth, few, bdeu(1)), suppressWarnings(score(truth, few, type = "bde")))
 })
 
 test_that("NA is a gap in every kind of column", {
