@@ -49,7 +49,7 @@ def inlined(function: Function) -> Function:
 
 def reordered(function: Function) -> Function:
     """A routine over finite numbers whose sums may be regrouped, so that they vectorise."""
-    return routine(function, fastmath={"reassoc", "contract"})
+    return routine(function, fastmath={"reassoc", "contract"}, forceinline=True)
 
 
 def with_methods(record: Record) -> Record:

@@ -7,7 +7,7 @@ import numpy as np
 from pyscore._jit import routine, scramble, with_methods
 from pyscore.scores import parameters
 from pyscore.scores._discrete import counts_for
-from pyscore.scores._gaussian import LOG_2PI_E
+from pyscore.scores._regression import LOG_2PI_E
 from pyscore.scores.base import Binding, Counterpart, Families, NoCounterpart, Score, bnlearn_penalty
 from pyscore.stats.cholesky import NEGLIGIBLE, Cholesky, cholesky, eliminate
 from pyscore.stats.correlations import Available, available, fill_from_rows

@@ -42,6 +42,7 @@ class Ordering(NamedTuple):
     memory: Memory
     number_mask: int
     random: np.ndarray
+    effort: np.ndarray  # [how many families were asked about, with those not remembered counting more]
 
 
 def ordering(size: int, max_parents: int, seed: int) -> Ordering:
@@ -65,6 +66,7 @@ def ordering(size: int, max_parents: int, seed: int) -> Ordering:
         ),
         (1 << size.bit_length()) - 1,
         np.array([seed]),
+        np.zeros(1, np.int64),
     )
 
 
@@ -87,7 +89,9 @@ def recall(objective: Objective, state: Ordering, node: int, count: int) -> int:
     for parent in objective.parents[:count]:
         key ^= scramble(parent)
     slot = key & (len(memory.key) - 1)
+    state.effort[0] += 1
     if memory.key[slot] != key:
+        state.effort[0] += 8
         memory.key[slot], memory.score[slot] = key, toggle_gains(objective, node, count, True)
         gains, row, tolerance, mask = (
             objective.gains,

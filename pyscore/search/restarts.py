@@ -56,9 +56,9 @@ class _Chain:
             getattr(self.state, name)[_BEST] = getattr(leader.state, name)[_BEST]
         self.best = leader.best
 
-    def wander(self, kicks: int) -> None:
+    def wander(self, kicks: int, effort: int) -> None:
         for _ in range(kicks):
-            if self.objective.stop[0]:
+            if self.objective.stop[0] or self.state.effort[0] >= effort:
                 return
             _perturb(self.objective, self.state, _MOVES_A_KICK)
             self._climb(thorough=False)
@@ -89,13 +89,18 @@ def order_search(
         problem.threads,
     )
     left = (1 + restarts - count) * _KICKS_A_RESTART
-    while left and not job.stop[0]:
+    # Where optima are rugged a kick costs as much as a climb, and then the counted effort sets the end.
+    effort = max(*(int(chain.state.effort[0]) for chain in chains), 1000 * size) * (1 + restarts) // count
+    while left and not job.stop[0] and min(chain.state.effort[0] for chain in chains) < effort:
         leader = max(chains, key=lambda chain: chain.best)
         for chain in chains:
             chain.follow(leader)
         shares = [min(_KICKS_A_ROUND, (left + number) // count) for number in range(count)]
         job.map(
-            lambda pair: pair[0].wander(pair[1]), zip(chains, shares, strict=True), np.inf, problem.threads
+            lambda pair: pair[0].wander(pair[1], effort),
+            zip(chains, shares, strict=True),
+            np.inf,
+            problem.threads,
         )
         left -= sum(shares)
     return arcs_in(max(chains, key=lambda chain: chain.best).state, _BEST)

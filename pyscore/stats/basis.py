@@ -81,6 +81,18 @@ def removal_cost(work: Basis, position: int) -> float:
 
 
 @routine
+def fill_given(work: Basis, source: Any, columns: np.ndarray, block: np.ndarray) -> None:
+    """Fill a lower triangle with the covariances of some columns, given the members."""
+    source.fill(columns, 0, block)
+    for i in range(len(columns)):
+        for j in range(i + 1):
+            shared = 0.0
+            for vector in range(work.state[_SIZE]):
+                shared += work.loadings[vector, columns[i]] * work.loadings[vector, columns[j]]
+            block[i, j] -= shared
+
+
+@routine
 def _add(work: Basis, source: Any, column: int) -> bool:
     if work.residual[column] <= NEGLIGIBLE:
         return False

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pyscore._jit import routine
+from pyscore.stats.moments import dot
 
 NEGLIGIBLE = 1e-10
 """A column with no more than this share of its variance unexplained is a function of the others."""
@@ -46,16 +47,17 @@ def factor(work: Cholesky, source: Any, size: int, ridge: np.ndarray) -> float:
 
 
 @routine
-def eliminate(work: Cholesky, start: int, size: int) -> None:
-    """Turn rows of covariances in `work.lower` into rows of the factor."""
+def eliminate(work: Cholesky, start: int, size: int, variance: float = 0.0) -> None:
+    """Turn rows of covariances in `work.lower` into rows of the factor.
+
+    If the covariances are partial ones, `variance` is what the columns had to begin with.
+    """
     for i in range(start, size):
         row = work.lower[i]
         for j in range(i):
-            value = row[j]
-            for m in range(j):
-                value -= row[m] * work.lower[j, m]
-            row[j] = value
+            row[j] -= dot(row[:j], work.lower[j])
         residual = row[i]
+        row[i] = max(row[i], variance)
         for j in range(i):
             covariance = row[j]
             row[j] = covariance * work.inverse[j]
