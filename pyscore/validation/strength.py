@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 SCHEMES = ("subsample", "bnlearn")
+SUBSAMPLE = 0.632  # the share of the rows that a draw with replacement reaches
 _EDGES = {"tail": str, "head": str, "strength": float, "direction": float}
 
 
@@ -75,14 +76,14 @@ def _resampled(number: int, shared: tuple[Dataset, Learner, str]) -> np.ndarray:
     order = random.permutation(sorted(range(len(dataset.names)), key=dataset.names.__getitem__))
     rows, taken = _drawn(units(dataset), scheme, random)
     sample = searchable(part(reordered(dataset, order), rows, taken * unit_weights(dataset)[rows]))
-    found = learner.found(Statistics(sample), 0.5 if scheme == "subsample" else 1.0)
+    found = learner.found(Statistics(sample), SUBSAMPLE if scheme == "subsample" else 1.0)
     return np.column_stack([order[found.arcs], found.directed()])
 
 
 def _drawn(counts: np.ndarray, scheme: str, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     total = int(counts.sum())
     if scheme == "subsample":
-        return dealt(counts, [(total + 1) // 2], random)[0]
+        return dealt(counts, [round(SUBSAMPLE * total)], random)[0]
     if total > MOST_LISTED_UNITS:
         taken = random.multinomial(total, counts / total)
     else:
