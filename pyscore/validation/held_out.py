@@ -38,8 +38,11 @@ class Repeat:
 
     def __init__(self, dataset: Dataset, folds: list[Fold], prior_size: float, repeats: int) -> None:
         self.dataset, self.folds, self.prior_size = dataset, folds, prior_size
-        rows, weights = map(np.concatenate, zip(*folds, strict=True))
-        self._held = kernels.Held(rows, weights, np.cumsum([0, *(len(fold.rows) for fold in folds)]))
+        rest = self.without(Fold(*map(np.concatenate, zip(*folds, strict=True))))
+        parts = [*folds, rest] if len(rest.rows) else folds
+        rows, weights = map(np.concatenate, zip(*parts, strict=True))
+        stops = np.cumsum([0, *(len(one.rows) for one in parts)])
+        self._parts = kernels.Parts(rows.astype(np.uint32), weights, stops)
         self._tables: dict[tuple[int, ...], np.ndarray] = {}
         width = len(dataset.names)
         self.gaussian = not len(dataset.codes) and dataset.missing == "drop" and width <= _WIDEST_MOMENTS
@@ -50,35 +53,29 @@ class Repeat:
             and repeats * len(folds) * width**2 <= _MOST_MOMENT_CELLS
             and dataset.length >= _ROWS_WORTH_A_MERGE * len(folds)
         ):
-            parts = [*folds, rest] if len((rest := self.without(Fold(rows, weights))).rows) else folds
-            self.moments = Job().map(
-                lambda one: moments_of(dataset, *one), parts, 2e-9 * dataset.length * width
-            )
+            seconds = 2e-9 * dataset.length * width
+            self.moments = Job().map(lambda one: moments_of(dataset, *one), parts, seconds)
 
     def without(self, fold: Fold) -> Fold:
         weights = self.dataset.weights
         left = (1.0 if weights is None else weights) - np.bincount(*fold, self.dataset.length)
         return Fold(np.flatnonzero(left), left[left > 0])
 
-    def table_losses(self, node: int, parents: tuple[int, ...]) -> np.ndarray:
-        """Of a discrete family, by fold: its loss and its complete rows. All folds cost one pass."""
-        if (key := (node, *parents)) not in self._tables:
-            dataset = self.dataset
-            levels = np.array([len(dataset.levels[member] or ()) for member in key])
-            weights = (
-                np.empty(0) if dataset.weights is None else np.require(dataset.weights, requirements="CW")
-            )
-            columns = Columns(dataset.codes[dataset.slots[list(key)]], levels, weights)
+    def table_losses(self, family: tuple[int, ...]) -> np.ndarray:
+        """Of a discrete node and its parents, by fold: the loss and the complete rows. It takes one pass."""
+        if family not in self._tables:
+            dataset, levels = self.dataset, [len(self.dataset.levels[member] or ()) for member in family]
+            columns = Columns(dataset.codes[dataset.slots[list(family)]], np.array(levels), np.empty(0))
             numbers = np.empty((2, dataset.length), np.uint32)
             highest = kernels.number_cells(
-                columns, numbering(dataset.length), 0, np.arange(1, len(key)), numbers
+                columns, numbering(dataset.length), np.arange(len(family)), numbers
             )
-            prior, out = prior_share(self.prior_size, levels[1:].tolist()), np.zeros((len(self.folds), 2))
-            kernels.table_losses(
-                numbers, weights, self._held, prior, levels[0], np.zeros((4, highest + 1)), out
-            )
-            self._tables[key] = out
-        return self._tables[key]
+            counts, cells = np.zeros((4, highest + 1)), kernels.Parts(*map(np.empty_like, self._parts))
+            kernels.merge_cells(numbers[1], self._parts, counts[3], cells)
+            prior, out = prior_share(self.prior_size, levels[1:]), np.zeros((len(self.folds), 2))
+            kernels.table_losses(numbers, cells, prior, levels[0], counts, out)
+            self._tables[family] = out
+        return self._tables[family]
 
 
 class Split:
@@ -123,8 +120,8 @@ class Split:
             kernels.gaussian_losses(training.moments.scatter, training.rows, held, by_head, work, losses)
         if len(left := np.flatnonzero(~np.isfinite(losses))):
             parents = parent_lists(size, arcs)
-            # Threads that start at different nodes do not repeat each other's tables.
-            for node in np.roll(left, len(left) * (self._number % 4) // 4).tolist():
+            # Threads that start at opposite ends do not repeat each other's tables.
+            for node in left[:: -1 if self._number % 2 else 1].tolist():
                 losses[node], rows[node] = self._family_loss(node, parents[node])
         return Outcome(arcs, losses, rows, 0.0)
 
@@ -134,12 +131,12 @@ class Split:
         return learner.found(training, training.rows / self._repeat.dataset.rows).arcs
 
     def _family_loss(self, node: int, parents: tuple[int, ...]) -> Sequence[float]:
-        levels = self._repeat.dataset.levels
-        if all(levels[member] for member in (node, *parents)):
-            return self._repeat.table_losses(node, parents)[self._number]
-        if (key := (node, *parents)) not in self._losses:
-            self._losses[key] = summed_loss(self._log_densities(node, parents), self._rows()[1])
-        return self._losses[key]
+        family = (node, *parents)
+        if all(map(self._repeat.dataset.levels.__getitem__, family)):
+            return self._repeat.table_losses(family)[self._number].tolist()
+        if family not in self._losses:
+            self._losses[family] = summed_loss(self._log_densities(node, parents), self._rows()[1])
+        return self._losses[family]
 
     def _log_densities(self, node: int, parents: tuple[int, ...]) -> np.ndarray:
         training, held = self._rows()

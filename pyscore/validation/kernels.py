@@ -71,8 +71,8 @@ def gaussian_losses(
             out[node] = np.nan
 
 
-class Held(NamedTuple):
-    """Held-out rows, fold after fold: those of fold f are rows[stops[f] : stops[f + 1]]."""
+class Parts(NamedTuple):
+    """The whole table, part after part: the rows of part p are rows[stops[p] : stops[p + 1]]."""
 
     rows: np.ndarray
     weights: np.ndarray
@@ -80,53 +80,55 @@ class Held(NamedTuple):
 
 
 @kernel
-def number_cells(
-    columns: Columns, table: Numbering, node: int, parents: np.ndarray, numbers: np.ndarray
-) -> int:
-    """Number each row's configuration and its cell, in `numbers`' two rows. Gives the highest number."""
+def number_cells(columns: Columns, table: Numbering, members: np.ndarray, numbers: np.ndarray) -> int:
+    """Number each row's configuration of all members but the first, and of all. Gives the highest number."""
     configuration, cell = numbers[0], numbers[1]
-    count = partition(columns, table, parents, configuration)
+    count = partition(columns, table, members[1:], configuration)
     for row in range(len(cell)):
         cell[row] = configuration[row]
-    return max(count, refine(columns, table, node, cell, count))
+    return max(count, refine(columns, table, members[0], cell, count))
+
+
+@kernel
+def merge_cells(cell: np.ndarray, parts: Parts, counts: np.ndarray, merged: Parts) -> None:
+    """Reduce each part to one row for each of its cells, without the rows with gaps. `counts` is zeros."""
+    size = merged.stops[0] = 0
+    for part in range(len(parts.stops) - 1):
+        own = slice(parts.stops[part], parts.stops[part + 1])
+        rows, weights = parts.rows[own], parts.weights[own]
+        counts[0] = 1.0
+        for position in range(len(rows)):
+            number = cell[rows[position]]
+            if counts[number] == 0:
+                merged.rows[size] = rows[position]
+                size += 1
+            counts[number] += weights[position]
+        merged.stops[part + 1] = size
+        for at in range(merged.stops[part], size):
+            merged.weights[at], counts[cell[merged.rows[at]]] = counts[cell[merged.rows[at]]], 0.0
 
 
 @kernel
 def table_losses(
-    numbers: np.ndarray,
-    weights: np.ndarray,
-    held: Held,
-    prior: float,
-    levels: int,
-    counts: np.ndarray,
-    out: np.ndarray,
+    numbers: np.ndarray, parts: Parts, prior: float, levels: int, counts: np.ndarray, out: np.ndarray
 ) -> None:
-    """Add each fold's loss and its weight of complete rows to `out`. `counts` is four rows of zeros.
+    """Add each merged part's loss and its weight to `out`. `counts` is three rows of zeros.
 
-    Training counts are the table's less the fold's. Unlike moments, counts subtract without loss.
+    Training counts are the table's less the part's. Unlike moments, counts subtract without loss.
     """
     configuration, cell = numbers[0], numbers[1]
-    totals, cells, held_totals, held_cells = counts[0], counts[1], counts[2], counts[3]
-    for row in range(len(cell)):
-        if cell[row]:
-            weight = weights[row] if len(weights) else 1.0
-            totals[configuration[row]] += weight
-            cells[cell[row]] += weight
-    for fold in range(len(out)):
-        rows = held.rows[held.stops[fold] : held.stops[fold + 1]]
-        shares = held.weights[held.stops[fold] : held.stops[fold + 1]]
-        for position in range(len(rows)):
-            if cell[rows[position]]:
-                held_totals[configuration[rows[position]]] += shares[position]
-                held_cells[cell[rows[position]]] += shares[position]
-        for row in rows:
-            if held_cells[cell[row]]:
-                weight, total = held_cells[cell[row]], totals[configuration[row]]
-                chance = smoothed(
-                    cells[cell[row]] - weight, total - held_totals[configuration[row]], prior, levels
-                )
-                out[fold, 0] -= weight * np.log(chance)
-                out[fold, 1] += weight
-                held_cells[cell[row]] = 0.0
-        for row in rows:
-            held_totals[configuration[row]] = 0.0
+    totals, cells, held = counts[0], counts[1], counts[2]
+    for at in range(parts.stops[-1]):
+        totals[configuration[parts.rows[at]]] += parts.weights[at]
+        cells[cell[parts.rows[at]]] += parts.weights[at]
+    for part in range(len(out)):
+        own = range(parts.stops[part], parts.stops[part + 1])
+        for at in own:
+            held[configuration[parts.rows[at]]] += parts.weights[at]
+        for at in own:
+            row, weight = parts.rows[at], parts.weights[at]
+            total = totals[configuration[row]] - held[configuration[row]]
+            out[part, 0] -= weight * np.log(smoothed(cells[cell[row]] - weight, total, prior, levels))
+            out[part, 1] += weight
+        for at in own:
+            held[configuration[parts.rows[at]]] = 0.0

@@ -1,6 +1,5 @@
 """Choose a score's parameters by held-out loss."""
 
-from dataclasses import dataclass
 from itertools import product
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +8,7 @@ import numpy as np
 from pyscore._display import Section
 from pyscore.errors import PyscoreError
 from pyscore.graph import Graph
-from pyscore.learning import Search
+from pyscore.learning import Found, Search
 from pyscore.scores import Score
 from pyscore.stats.statistics import Statistics
 from pyscore.table import as_table
@@ -71,21 +70,10 @@ def tune(
     lowest = min(losses, key=lambda own: own.loss)
     if not np.isfinite(lowest.loss):
         raise PyscoreError("The held-out loss overflows under every setting. Look for an extreme value.")
-    trials = []
-    for learner, own, (dag, graph) in zip(learners, losses, flat, strict=False):
-        excess = own.by_fold - lowest.by_fold
-        trials.append(
-            Trial(
-                learner.score,
-                own.loss,
-                own.standard_error,
-                own.mean(excess),
-                own.error(excess),
-                dag,
-                graph,
-                own.by_fold,
-            )
-        )
+    trials = [
+        Trial(learner.score, statistics.names, found, own, lowest)
+        for learner, found, own in zip(learners, flat, losses, strict=False)
+    ]
     return Tuning(trials, tuple(grid), score, search.method, statistics.notes + notes + warned)
 
 
@@ -124,39 +112,34 @@ def _tried(item: tuple[int | None, np.ndarray], shared: tuple[Repeat, list[Learn
     if fold is not None:
         split = Split(repeat, fold)
         return [split.outcome(learners[at]) for at in batch]
-    statistics, graphs = Statistics(repeat.dataset), []
-    for learner in (learners[at] for at in batch):
-        found = learner.found(statistics, 1.0)
-        dag = Graph.from_indices(statistics.names, found.arcs)
-        graphs.append(
-            (
-                dag,
-                Graph.from_indices(dag.nodes, found.arcs, found.directed())
-                if learner.score.equivalent
-                else dag,
-            )
-        )
-    return graphs
+    statistics = Statistics(repeat.dataset)
+    return [learners[at].found(statistics, 1.0) for at in batch]
 
 
-@dataclass(frozen=True, eq=False)
 class Trial:
     """One setting. `dag` and `graph` are what `learn` finds with it on all rows."""
 
-    score: Score
-    loss: float
-    standard_error: float
-    excess: float
-    """The loss less the lowest of any setting."""
-    excess_error: float
-    """The standard error of that difference, paired fold by fold."""
-    dag: Graph
-    graph: Graph
-    fold_losses: np.ndarray
+    def __init__(
+        self, score: Score, names: tuple[str, ...], found: Found, own: Losses, lowest: Losses
+    ) -> None:
+        self.score, self._names, self._found, self.edges = score, names, found, len(found.arcs)
+        self.loss, self.standard_error, self.fold_losses = own.loss, own.standard_error, own.by_fold
+        self.excess = own.mean(own.by_fold - lowest.by_fold)
+        """The loss less the lowest of any setting."""
+        self.excess_error = own.error(own.by_fold - lowest.by_fold)
+        """The standard error of that difference, paired fold by fold."""
 
     @property
-    def edges(self) -> int:
-        return len(self.dag.edges)
+    def dag(self) -> Graph:
+        return Graph.from_indices(self._names, self._found.arcs)
+
+    @property
+    def graph(self) -> Graph:
+        directed = self._found.directed() if self.score.equivalent else None
+        return Graph.from_indices(self._names, self._found.arcs, directed)
+
+    def __repr__(self) -> str:
+        return f"<Trial of {self.score!r}: loss {self.loss:.4f}, {self.edges:,} edges>"
 
 
 class Tuning(Result):
