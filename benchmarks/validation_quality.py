@@ -84,7 +84,12 @@ def report(measure, header):
     means = []
     for *case, tables in CASES:
         means.append(np.mean([measure(*simulate(*case, seed)) for seed in range(tables)], axis=0))
-        print("|", " | ".join([*map(str, [*case, tables]), *(f"{mean:.3g}" for mean in means[-1])]), "|", flush=True)
+        print(
+            "|",
+            " | ".join([*map(str, [*case, tables]), *(f"{mean:.3g}" for mean in means[-1])]),
+            "|",
+            flush=True,
+        )
     print("| mean | | | |", " | ".join(f"{mean:.3g}" for mean in np.mean(means, axis=0)), "|\n")
 
 

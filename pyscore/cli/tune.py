@@ -9,8 +9,9 @@ from pyscore.validation.tuning import usual_parameter
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.epilog = (
-        "A parameter with several values is tried at each, and one with a single value is held there. If none "
-        "has several, the score's usual range is tried. Example: pyscore tune cells.csv --penalty-discount 1 2 4"
+        "A parameter with several values is tried at each, and one with a single value is held there. "
+        "If none has several, the score's usual range is tried. "
+        "Example: pyscore tune cells.csv --penalty-discount 1 2 4"
     )
     options.add_data(parser)
     options.add_score(parser, "+")

@@ -27,7 +27,9 @@ class Line:
         """The last of the columns, regressed on the others."""
         work, last = cholesky(len(columns)), len(columns) - 1
         work.columns[:] = columns
-        variance = regress(np.require(moments.scatter, requirements="CW"), float(moments.rows), work, last)
+        variance = regress(
+            np.require(moments.scatter, requirements=["C", "W"]), float(moments.rows), work, last
+        )
         return cls(
             moments.mean[work.columns], work.lower[last, :last].copy(), variance, work.inverse[last] == 0
         )
@@ -113,7 +115,7 @@ class Gaussian:
         return logs
 
     def draw(self, groups: np.ndarray, inputs: np.ndarray, random: np.random.Generator) -> np.ndarray:
-        drawn = random.standard_normal(inputs.shape[1])
+        drawn: np.ndarray = random.standard_normal(inputs.shape[1:])
         for line, predictors, rows in self._parts(groups, inputs):
             drawn[rows] = line.mean(predictors) + np.sqrt(line.variance) * drawn[rows]
         return drawn

@@ -89,9 +89,8 @@ class CrossValidation(Result):
     ) -> None:
         dataset, losses = plan[0].dataset, Losses(plan, outcomes)
         self.names, self.repeats, self._arcs = dataset.names, len(plan), [one.arcs for one in outcomes]
-        self.score, self.method = (
-            (candidate.score, candidate.search.method) if isinstance(candidate, Learner) else (None, None)
-        )
+        self.score = candidate.score if isinstance(candidate, Learner) else None
+        self.method = candidate.search.method if isinstance(candidate, Learner) else None
         self.loss, self.standard_error = losses.loss, losses.standard_error
         self.fold_losses, self.node_losses, self._sizes = losses.by_fold, losses.by_node, losses.sizes
         folds = [fold for repeat in plan for fold in repeat.folds]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pyscore._work import Job
-from pyscore.errors import PyscoreError
+from pyscore.errors import PyscoreError, listed
 from pyscore.stats.cholesky import cholesky
 from pyscore.stats.moments import Moments, merged, moments_of
 from pyscore.stats.partition import Columns, numbering
@@ -17,7 +17,7 @@ from pyscore.validation.discrete import prior_share
 from pyscore.validation.families import parent_lists
 from pyscore.validation.folds import Fold
 from pyscore.validation.nodes import fit_node, log_densities, summed_loss
-from pyscore.validation.samples import Learner, part, searchable
+from pyscore.validation.samples import Learner, empty_columns, part
 
 _MOST_MOMENT_CELLS = 2**25
 _WIDEST_MOMENTS = 1000
@@ -89,8 +89,14 @@ class Split:
 
     def _rows(self) -> tuple[Statistics, Dataset]:
         if self._by_rows is None:
-            dataset, training = self._repeat.dataset, self._repeat.without(self._fold)
-            self._by_rows = Statistics(searchable(part(dataset, *training))), part(dataset, *self._fold)
+            dataset = self._repeat.dataset
+            training = part(dataset, *self._repeat.without(self._fold))
+            if empty := [dataset.names[variable] for variable in empty_columns(training)]:
+                raise PyscoreError(
+                    f"Fold {self._number} holds out every value of {listed(empty)}, and leaves none to fit. "
+                    "Leave so empty a column out."
+                )
+            self._by_rows = Statistics(training), part(dataset, *self._fold)
         return self._by_rows
 
     def _moments(self) -> tuple[Statistics, kernels.HeldOutMoments]:
@@ -115,7 +121,7 @@ class Split:
         losses, rows = np.full(size, np.nan), np.full(size, self._fold.weights.sum())
         if repeat.gaussian:
             training, held = self._moments()
-            work = cholesky(np.bincount(arcs[:, 1], minlength=1).max() + 1)
+            work = cholesky(int(np.bincount(arcs[:, 1], minlength=1).max()) + 1)
             by_head = arcs[np.lexsort(arcs.T)]
             kernels.gaussian_losses(training.moments.scatter, training.rows, held, by_head, work, losses)
         if len(left := np.flatnonzero(~np.isfinite(losses))):

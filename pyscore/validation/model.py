@@ -83,15 +83,14 @@ class Model(Result):
         rows, random = whole_number("rows", rows, 1), np.random.default_rng(whole_number("seed", seed))
         position = {name: at for at, name in enumerate(self.names)}
         drawn: dict[int, np.ndarray] = {}
+
+        def stacked(parents: list[int], kind: type) -> np.ndarray:
+            return np.array([drawn[parent] for parent in parents], kind).reshape(-1, rows)
+
         with serial_blas():
             for node in map(position.__getitem__, Graph(sorted(self.dag.edges), self.names).order()):
-                groups, inputs = (
-                    np.array([drawn[parent] for parent in parents], kind).reshape(-1, rows)
-                    for parents, kind in zip(
-                        by_kind(self.levels, self._parents[node]), (int, float), strict=True
-                    )
-                )
-                drawn[node] = self._fitted[node].draw(groups, inputs, random)
+                groups, inputs = by_kind(self.levels, self._parents[node])
+                drawn[node] = self._fitted[node].draw(stacked(groups, int), stacked(inputs, float), random)
         return pl.DataFrame(
             {
                 name: drawn[node]

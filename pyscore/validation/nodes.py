@@ -44,7 +44,7 @@ def fit_node(statistics: Statistics, node: int, parents: Sequence[int], prior_si
             return Logistic(family, len(levels), parent_levels, prior_size)
         fitted = Gaussian(family, parent_levels, prior_size, line)
         if fitted.pooled.variance >= 0 or not math.isfinite(fitted.pooled.variance):
-            _check(fitted.pooled, names[node], [names[parent] for parent in parents])
+            _check(fitted.pooled, family.outcome, [names[member] for member in (node, *parents)])
             return fitted
     given = f" on {listed(names[parent] for parent in parents)}" if parents else ""
     raise PyscoreError(
@@ -53,9 +53,12 @@ def fit_node(statistics: Statistics, node: int, parents: Sequence[int], prior_si
     )
 
 
-def _check(line: Line, name: str, parents: Sequence[str]) -> None:
-    if not np.isfinite([line.variance, *line.slopes]).all():
-        raise PyscoreError(f"The values of {listed([name, *parents])} are too large to square. Rescale them.")
+def _check(line: Line, outcome: np.ndarray, names: Sequence[str]) -> None:
+    name, vanished = names[0], line.variance < 1e-290 and (outcome != outcome[:1]).any()
+    if vanished or not np.isfinite([line.variance, *line.slopes]).all():
+        raise PyscoreError(
+            f"The values of {listed(names)} are too large or too small to square. Rescale them."
+        )
     if line.variance == 0:
         warn(
             f"Column {name!r} is constant in the rows fitted, so it adds nothing to the likelihood.",

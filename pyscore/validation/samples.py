@@ -1,7 +1,7 @@
 """The rows to validate on, and parts of them."""
 
-from collections.abc import Sequence
 from dataclasses import replace
+from itertools import filterfalse
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +14,7 @@ from pyscore.scores import Score, as_score
 from pyscore.scores.custom import CustomScore
 from pyscore.stats.statistics import Statistics
 from pyscore.table import Dataset, Table
-from pyscore.validation.families import column, gaps
+from pyscore.validation.families import gaps
 
 MOST_LISTED_UNITS = 2**24
 """Up to this many counted units are drawn one by one, so that they fall exactly as repeated rows would."""
@@ -39,7 +39,7 @@ def graph_statistics(table: Table, graph: Graph) -> tuple[Statistics, Graph, tup
         notes.append("Undirected edges were fitted as directed in a consistent DAG.")
     if statistics.dataset.missing == "em" and statistics.discrete.any():
         notes.append("EM served the families of continuous columns. The others used their complete rows.")
-    if unused := [name for name in table.names if name not in graph.nodes]:
+    if unused := list(filterfalse(set(graph.nodes).__contains__, table.names)):
         notes.append(f"Not in the graph, and so playing no part: {listed(unused)}.")
     return statistics, graph.dag(), tuple(notes)
 
@@ -81,15 +81,12 @@ def part(dataset: Dataset, rows: np.ndarray, weights: np.ndarray) -> Dataset:
     return dataset.take(rows, weights)
 
 
-def searchable(sample: Dataset) -> Dataset:
-    """A fresh sample, in which a column that happens to have no value at all is made a constant."""
-    for variable in range(len(sample.names)) if sample.missing != "drop" else ():
-        if gaps(sample, variable).all():
-            column(sample, variable)[:] = 0
-    return sample
+def empty_columns(sample: Dataset) -> list[int]:
+    """The variables that happen to have no value at all in these rows."""
+    return [at for at in range(len(sample.names)) if sample.missing != "drop" and gaps(sample, at).all()]
 
 
-def reordered(dataset: Dataset, order: Sequence[int]) -> Dataset:
+def reordered(dataset: Dataset, order: np.ndarray) -> Dataset:
     levels = tuple(dataset.levels[variable] for variable in order)
     discrete, slots = np.array([own is not None for own in levels]), dataset.slots[order]
     return replace(

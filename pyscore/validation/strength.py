@@ -14,15 +14,16 @@ from pyscore.learning import Search, whole_number
 from pyscore.stats.statistics import Statistics
 from pyscore.table import Dataset, as_table
 from pyscore.validation.consensus import Votes, consensus
+from pyscore.validation.families import column
 from pyscore.validation.folds import dealt
 from pyscore.validation.results import Result, frame, records, score_record
 from pyscore.validation.samples import (
     MOST_LISTED_UNITS,
     Learner,
+    empty_columns,
     part,
     reordered,
     score_statistics,
-    searchable,
     unit_weights,
     units,
 )
@@ -50,12 +51,12 @@ def bootstrap(
 ) -> "Bootstrap":
     """Learn a CPDAG from each of many resamples, and count the edges.
 
-    scheme: "subsample" draws half the rows without replacement. "bnlearn" draws as many rows as there are,
+    scheme: "subsample" draws 63.2% of the rows without replacement. "bnlearn" draws as many as there are,
         with replacement; the repeats pass for evidence, which makes false edges look strong.
     executor: a Dask client or a `concurrent.futures` executor.
     """
     search, resamples = Search(method, knowledge, max_parents, seed), whole_number("resamples", resamples, 1)
-    if scheme not in SCHEMES:
+    if not isinstance(scheme, str) or scheme not in SCHEMES:
         raise PyscoreError(f"There is no scheme {scheme!r}. {suggestion(scheme, SCHEMES)}")
     statistics, score, notes = score_statistics(as_table(data), score)
     dataset, learner = statistics.dataset, Learner(score, search)
@@ -75,7 +76,9 @@ def _resampled(number: int, shared: tuple[Dataset, Learner, str]) -> np.ndarray:
     # order makes the answer the same however the table is arranged.
     order = random.permutation(sorted(range(len(dataset.names)), key=dataset.names.__getitem__))
     rows, taken = _drawn(units(dataset), scheme, random)
-    sample = searchable(part(reordered(dataset, order), rows, taken * unit_weights(dataset)[rows]))
+    sample = part(reordered(dataset, order), rows, taken * unit_weights(dataset)[rows])
+    for variable in empty_columns(sample):
+        column(sample, variable)[:] = 0  # As a constant it gets no edges, and the run goes on.
     found = learner.found(Statistics(sample), SUBSAMPLE if scheme == "subsample" else 1.0)
     return np.column_stack([order[found.arcs], found.directed()])
 

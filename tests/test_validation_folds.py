@@ -1,0 +1,248 @@
+"""Cross-validation and tuning."""
+
+import warnings
+
+import numpy as np
+import polars as pl
+import pytest
+from validation_tables import DAG, KINDS, table, without
+
+import pyscore as ps
+
+GAPPY = [("gaussian", "em"), ("mixed", "em"), *((kind, "available") for kind in KINDS)]
+READINGS = [*((kind, None) for kind in KINDS), *GAPPY]
+
+
+def by_hand(data, rows, graph, missing=None, weights=None):
+    def side(rows):
+        return ps.Table(data[rows], missing=missing, weights=None if weights is None else weights[rows])
+
+    held = side(rows)
+    return (
+        -ps.fit(side(np.setdiff1d(range(len(data)), rows)), graph).log_likelihood(held) / held.prepare().rows
+    )
+
+
+@pytest.mark.parametrize(("kind", "missing"), READINGS)
+@pytest.mark.parametrize("rows", [80, 403])
+def test_each_fold_is_learn_then_fit_then_log_likelihood(kind, missing, rows):
+    data = table(kind, rows, gaps=0.1 if missing else 0)
+    result = ps.cross_validate(ps.Table(data, missing=missing), method="hc", folds=4)
+    assert sorted(np.concatenate(result.held_out)) == list(range(rows))
+    for held, graph, loss in zip(result.held_out, result.graphs, result.fold_losses, strict=True):
+        assert graph == ps.learn(ps.Table(without(data, held), missing=missing), method="hc").dag
+        assert loss == pytest.approx(by_hand(data, held, graph, missing), rel=1e-9)
+    assert result.loss == pytest.approx(np.average(result.fold_losses, weights=result.folds["rows"]))
+    assert result.loss == pytest.approx(result.nodes["loss"].sum())
+    assert result.standard_error == pytest.approx(result.fold_losses.std(ddof=1) / 2)
+
+
+@pytest.mark.filterwarnings("ignore::pyscore.SingularityWarning")
+@pytest.mark.parametrize(("kind", "missing"), READINGS)
+def test_changing_held_out_rows_changes_no_learned_graph(kind, missing):
+    data, folds = table(kind, gaps=0.1 if missing else 0), np.arange(300).reshape(3, 100)
+    # Rows that would show in any statistic they reached: a false relation, or huge outliers.
+    planted = table(kind, 100, seed=1)
+    if kind == "discrete":
+        planted = planted.with_columns(b="a")
+    else:
+        planted = planted.with_columns(pl.col("a") * 1e12, e=pl.col("e") + pl.col("a") * 1e12)
+    before, after = (
+        ps.cross_validate(ps.Table(rows, missing=missing), method="hc", folds=folds)
+        for rows in (data, pl.concat([planted, data[100:]]))
+    )
+    assert before.graphs[0] == after.graphs[0]
+    assert before.graphs[1] != after.graphs[1]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_whole_weights_are_repeated_rows(kind):
+    data, weights = table(kind), np.random.default_rng(0).integers(0, 4, 300)
+    counted, repeated = ps.Table(data, weights=weights), data[np.arange(300).repeat(weights)]
+    for options in {"folds": 3, "repeats": 2}, {"holdout": 0.3}:
+        one, other = (ps.cross_validate(rows, method="hc", **options) for rows in (counted, repeated))
+        assert one.graphs == other.graphs
+        assert (one.loss, one.standard_error) == pytest.approx((other.loss, other.standard_error))
+
+
+def test_a_table_of_huge_counts_is_split_by_units():
+    counts = ps.Table({"x": list("aabb"), "y": list("uvuv"), "n": [4e11, 1e11, 1e11, 4e11]}, weights="n")
+    result = ps.cross_validate(counts, method="hc")
+    assert result.loss == pytest.approx(-0.8 * np.log(0.4) - 0.2 * np.log(0.1))
+    assert sum(result.held_out_weights).tolist() == [4e11, 1e11, 1e11, 4e11]
+    for scheme in "subsample", "bnlearn":
+        assert ps.bootstrap(counts, None, "hc", 5, scheme=scheme).edge_rows[0][2:] == (1, 0.5)
+
+
+@pytest.mark.parametrize("kind", ["gaussian", "discrete"])
+def test_fractional_weights_travel_with_their_rows(kind):
+    data, weights = table(kind), np.random.default_rng(0).uniform(0.1, 3, 300)
+    folds = np.arange(300).reshape(3, 100)
+    weights[folds] /= weights[folds].mean(axis=1, keepdims=True)  # So that no part is rescaled by hand.
+    result = ps.cross_validate(ps.Table(data, weights=weights), DAG, folds=folds)
+    assert result.fold_losses == pytest.approx([by_hand(data, rows, DAG, weights=weights) for rows in folds])
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_given_folds_count_the_users_rows_and_need_not_cover_them(kind):
+    data = table(kind, gaps=0.03)
+    complete, folds = np.flatnonzero(data.to_pandas().notna().all(axis=1)), [range(50), range(200, 290)]
+    with pytest.warns(ps.PyscoreWarning, match="Dropped"):
+        result = ps.cross_validate(data, DAG, folds=folds)
+    for fold, held, loss in zip(folds, result.held_out, result.fold_losses, strict=True):
+        assert held.tolist() == np.intersect1d(fold, complete).tolist()
+        assert loss == pytest.approx(by_hand(data[complete], complete.searchsorted(held), DAG))
+
+
+def test_repeats_and_holdout():
+    data = table("gaussian")
+    result = ps.cross_validate(data, DAG, folds=3, repeats=2)
+    assert result.folds["repeat", "fold"].rows() == [
+        (repeat, fold) for repeat in (0, 1) for fold in (0, 1, 2)
+    ]
+    assert result.held_out[0].tolist() != result.held_out[3].tolist()
+    assert ps.cross_validate(data, DAG, folds=3, seed=1).loss != ps.cross_validate(data, DAG, folds=3).loss
+    result = ps.cross_validate(data, DAG, holdout=0.1)
+    [held], model = result.held_out, ps.fit(without(data, result.held_out[0]), DAG)
+    losses = [-model.log_likelihood(data[int(row)]) for row in held]
+    assert len(held) == 30
+    assert (result.loss, result.standard_error) == pytest.approx(
+        (np.mean(losses), np.std(losses, ddof=1) / 30**0.5)
+    )
+    assert ps.cross_validate(data, DAG, holdout=30).loss == result.loss
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_leaving_one_out_with_gaps(kind):
+    result = ps.cross_validate(ps.Table(table(kind, 40, gaps=0.1), missing="available"), DAG, folds=40)
+    assert np.isfinite([result.loss, result.standard_error, *result.fold_losses]).all()
+
+
+def test_a_level_seen_only_in_held_out_rows():
+    data, graph = {"x": list("aaaaabbbbz"), "y": list("uuuvuvvvuv")}, ps.Graph([("x", "y")])
+    assert np.isfinite(ps.cross_validate(data, graph, folds=5).loss)
+    with pytest.warns(ps.PyscoreWarning, match="infinite.*prior_size"):
+        result = ps.cross_validate(data, graph, folds=5, prior_size=0)
+    assert result.loss == result.standard_error == np.inf
+    assert result.to_dict()["loss"] is None
+
+
+def test_the_effective_sample_size_shrinks_with_the_fold():
+    data = table("gaussian")
+    result = ps.cross_validate(data, score=ps.SemBic(effective_sample_size=24), folds=2, method="hc")
+    smaller, same = (
+        ps.learn(without(data, result.held_out[0]), ps.SemBic(effective_sample_size=size), "hc").dag
+        for size in (12, 24)
+    )
+    assert result.graphs[0] == smaller != same
+
+
+def test_the_search_options_reach_every_fold():
+    knowledge = ps.Knowledge(required=[("e", "b")], forbidden=[("a", "c"), ("c", "a")])
+    options = {"method": "hc", "knowledge": knowledge, "max_parents": 1, "folds": 3}
+    tuned = ps.tune(table("gaussian"), **options)
+    for graph in (
+        *ps.cross_validate(table("gaussian"), **options).graphs,
+        *(trial.dag for trial in tuned.trials),
+    ):
+        assert ("e", "b") in graph.edges and not {("a", "c"), ("c", "a")} & set(graph.edges)
+        assert max(len(graph.parents(node)) for node in graph.nodes) == 1
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"folds": [[0, 1], [1, 2]]}, "Row 1 is in both fold 0 and fold 1"),
+        ({"folds": [[0, 0], [1]]}, "Row 0 is twice in fold 0"),
+        ({"folds": [[0], []]}, "Fold 1 is empty"),
+        ({"folds": []}, "empty list"),
+        ({"folds": [[0], [30]]}, "row 30.*from 0 to 29"),
+        ({"folds": [[-1], [3]]}, "row -1"),
+        ({"folds": [[0.5], [3]]}, "not an array of row positions"),
+        ({"folds": [[True, False], [3]]}, "not an array of row positions"),
+        ({"folds": [0, 1, 0, 1]}, "not an array of row positions"),
+        ({"folds": [range(30)]}, "holds out every row"),
+        ({"folds": 31}, "31 folds for 30 rows"),
+        ({"folds": 1}, "folds cannot be 1"),
+        ({"folds": "ten"}, "folds cannot be 'ten'"),
+        ({"folds": [[0], [1]], "repeats": 2}, "very same folds"),
+        ({"repeats": 0}, "repeats cannot be 0"),
+        ({"folds": 5, "holdout": 0.2}, "Give one of them"),
+        ({"holdout": 1.5}, "holdout cannot be 1.5"),
+        ({"holdout": 30}, "30 of the 30 rows"),
+        ({"holdout": 0.001}, "0 of the 30 rows"),
+        ({"holdout": 27}, "training rows of fold 0: Too few"),
+        ({"score": ps.SemBic()}, "'score' would play no part"),
+        ({"method": "hc", "max_parents": 2}, "'max_parents', 'method' would play no part"),
+        ({"executor": 4}, "executor= takes"),
+    ],
+)
+def test_bad_input(options, message):
+    with pytest.raises(ps.PyscoreError, match=message):
+        ps.cross_validate(table("gaussian", 30), DAG, **options)
+
+
+@pytest.mark.parametrize("function", [ps.cross_validate, ps.bootstrap, ps.tune])
+def test_rows_are_needed(function):
+    covariance = ps.Covariance(np.eye(5), DAG.nodes, 100)
+    for call in lambda: function(covariance), lambda: ps.fit(covariance, DAG):
+        with pytest.raises(ps.PyscoreError, match="a covariance has none"):
+            call()
+    with pytest.raises(ps.PyscoreError, match="CustomScore"):
+        function(table("gaussian"), score=ps.CustomScore(lambda node, parents: 0.0))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_each_setting_is_cross_validated_and_the_rule_is_paired(kind):
+    data = ps.Table(table(kind))
+    result = ps.tune(data, method="hc", folds=5, penaltyDiscount=[0.01, 0.5, 1, 3, 9, 50])
+    for trial in result.trials:
+        alone = ps.cross_validate(data, score=trial.score, method="hc", folds=5)
+        assert (trial.loss, trial.standard_error) == (alone.loss, alone.standard_error)
+        assert trial.graph == ps.learn(data, trial.score, "hc").cpdag
+    lowest = min(result.trials, key=lambda trial: trial.loss)
+    differences = [trial.fold_losses - lowest.fold_losses for trial in result.trials]
+    close = [t for t, d in zip(result.trials, differences, strict=True) if d.mean() <= d.std(ddof=1) / 5**0.5]
+    assert result.best_trial in close
+    assert result.best_trial.edges == min(trial.edges for trial in close)
+    assert result.table.filter("best")["penalty_discount"].item() == result.best.penalty_discount
+
+
+def test_grids():
+    data = ps.Table(table("gaussian", 1000))
+    result = ps.tune(data, ps.SemBic(2.5, structure_prior=1), folds=3)
+    assert len(result.trials) > 5 and 2.5 in result.table["penalty_discount"]
+    assert result.best.structure_prior == 1
+    assert result.graph == DAG.cpdag()
+    grid = {"penalty_discount": np.array([1, 2, 2]), "effective_sample_size": [None, 500], "rule": "nandy"}
+    result = ps.tune(data, ps.SemBic, method="hc", folds=3, **grid)
+    assert result.table[:, :3].rows() == [(c, size, "nandy") for c in (1, 2) for size in (None, 500)]
+    assert ps.tune(table("discrete"), "bdeu", method="hc", folds=3).parameters == (
+        "prior_equivalent_sample_size",
+    )
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"penalty": [1]}, "Did you mean 'penalty_?[dD]iscount'"),
+        ({"penalty_discount": []}, "no values"),
+        ({"penalty_discount": [1, -1]}, "cannot be -1"),
+        ({"penalty_discount": [1], "penaltyDiscount": [2]}, "given twice"),
+        ({"score": "k2"}, "no parameter with usual values"),
+        ({"folds": [[0, 1]]}, "at least two"),
+        ({"prior_size": 0}, "prior_size=0"),
+    ],
+)
+def test_bad_grids(options, message):
+    with pytest.raises(ps.PyscoreError, match=message):
+        ps.tune(table("discrete"), **options)
+
+
+def test_a_warning_is_given_once_and_not_once_a_fold():
+    data = table("gaussian").with_columns(b=pl.lit(2.5))
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        result = ps.cross_validate(data, DAG)
+    assert [str(one.message) for one in caught] == list(result.notes)
+    assert len(caught) == 1 and np.isfinite(result.loss)
