@@ -12,6 +12,7 @@ dependencies:
   - r-tibble
   - rpy2
   - firefox
+  - fonts-conda-forge
   - gtk3
   - alsa-lib
   - geckodriver

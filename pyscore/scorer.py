@@ -66,6 +66,11 @@ class Scorer:
         self._warned: set[str] = set()
         self._thread = threading.local()
 
+    @property
+    def singularities(self) -> list[str]:
+        """What it has warned about so far."""
+        return sorted(self._warned)
+
     def local(self, node: str, parents: Iterable[str] = ()) -> float:
         """The score of a node given its parents. Larger is better."""
         head, tails = self._family(node, parents)

@@ -179,9 +179,10 @@ class Graph:
 
     def to_svg(self, widths: Mapping[Edge, float] | None = None, *, title: str | None = None) -> str:
         """A drawing in layers. The larger an edge's value in `widths`, the wider its line."""
+        from pyscore.graph.scene import arrange
         from pyscore.graph.svg import draw
 
-        return draw(self.nodes, self.edges, self.undirected, widths, title or self._summary())
+        return draw(arrange(self), widths, title)
 
     def _repr_svg_(self) -> str | None:
         """None, for a graph too large to read, has a notebook show the repr instead."""

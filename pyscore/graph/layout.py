@@ -1,16 +1,23 @@
 """Layered layout of a DAG (Sugiyama, Tagawa and Toda 1981): layers, then order, then positions."""
 
 from bisect import bisect_right, insort
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 NODE_GAP = 16.0
 BEND_GAP = 9.0
+NODE_INERTIA = 8.0
 # Sweeps times points, so that a large graph gets fewer sweeps rather than more time.
 WORK = 60_000
 
 Links = list[list[int]]
+
+
+class Spot(NamedTuple):
+    x: float
+    layer: int
 
 
 class Layout(NamedTuple):
@@ -24,16 +31,51 @@ class Layout(NamedTuple):
 
 def lay_out(widths: Sequence[float], arcs: Sequence[tuple[int, int]]) -> Layout:
     """Place nodes of these widths. Each arc must lead from a lower number to a higher one."""
-    layer = _layers(len(widths), arcs)
+    layer, paths = _with_bends(_layers(len(widths), arcs), arcs)
+    above, below = _links(len(layer), [step for path in paths for step in pairwise(path)])
+    sweeps = max(2, min(60, WORK // len(layer)))
+    rows = _ordered_rows(layer, above, below, sweeps)
+    return Layout(_positions(rows, widths, above, below, sweeps), layer, paths)
+
+
+def lay_out_near(
+    widths: Sequence[float],
+    arcs: Sequence[tuple[int, int]],
+    homes: Sequence[Spot],
+    bends: Sequence[Mapping[int, float]],
+) -> Layout:
+    """Move nodes from their `homes` only as far as the arcs demand. `bends` has each arc's old x by layer."""
+    layer, paths = _with_bends(_layers_near([home.layer for home in homes], arcs), arcs)
+    x = [home.x for home in homes]
+    for (tail, *between, head), known in zip(paths, bends, strict=True):
+        slope = (x[head] - x[tail]) / (len(between) + 1)
+        x += [known.get(layer[point], x[tail] + slope * step) for step, point in enumerate(between, 1)]
+    rows = defaultdict(list)
+    for point in sorted(range(len(x)), key=x.__getitem__):
+        rows[layer[point]].append(point)
+    for row in rows.values():
+        weights = [NODE_INERTIA if point < len(widths) else 1.0 for point in row]
+        _settle(x, row, _offsets(row, widths), [x[point] for point in row], weights)
+    return Layout(x, layer, paths)
+
+
+def _with_bends(layer: list[int], arcs: Sequence[tuple[int, int]]) -> tuple[list[int], Links]:
     paths = []
     for tail, head in arcs:
         crossed = range(layer[tail] + 1, layer[head])
         paths.append([tail, *range(len(layer), len(layer) + len(crossed)), head])
         layer.extend(crossed)
-    above, below = _links(len(layer), [step for path in paths for step in pairwise(path)])
-    sweeps = max(2, min(60, WORK // len(layer)))
-    rows = _ordered_rows(layer, above, below, sweeps)
-    return Layout(_positions(rows, widths, above, below, sweeps), layer, paths)
+    return layer, paths
+
+
+def _layers_near(homes: list[int], arcs: Sequence[tuple[int, int]]) -> list[int]:
+    """Push heads down or tails up, whichever disturbs less."""
+    down, up = homes.copy(), homes.copy()
+    for tail, head in sorted(arcs):
+        down[head] = max(down[head], down[tail] + 1)
+    for tail, head in sorted(arcs, reverse=True):
+        up[tail] = min(up[tail], up[head] - 1)
+    return down if sum(down) - sum(homes) <= sum(homes) - sum(up) else up
 
 
 def _links(size: int, arcs: Sequence[tuple[int, int]]) -> tuple[Links, Links]:
@@ -131,13 +173,10 @@ def _positions(rows: Links, widths: Sequence[float], above: Links, below: Links,
     """Pull each point towards its neighbours, as far as the others in its row allow."""
     nodes = len(widths)
     x = [0.0] * len(above)
-    packed = []
-    for row in rows:
-        rooms = [widths[point] + NODE_GAP if point < nodes else BEND_GAP for point in row]
-        packed.append([end - room / 2 for end, room in zip(accumulate(rooms), rooms, strict=True)])
-        middle = sum(rooms) / 2
-        for point, offset in zip(row, packed[-1], strict=True):
-            x[point] = offset - middle
+    packed = [_offsets(row, widths) for row in rows]
+    for row, offsets in zip(rows, packed, strict=True):
+        for point, offset in zip(row, offsets, strict=True):
+            x[point] = offset - (offsets[0] + offsets[-1]) / 2
     # The inner steps of a long edge pull hardest, which keeps it straight.
     pulls = [
         [(other, 4.0 if min(point, other) >= nodes else 1.0) for other in above[point] + below[point]]
@@ -148,10 +187,23 @@ def _positions(rows: Links, widths: Sequence[float], above: Links, below: Links,
     for _ in range(sweeps):
         for row, offsets in turns + turns[::-1]:
             wanted = [sum(x[other] * pull for other, pull in pulls[p]) / weight[p] for p in row]
-            shifts = _rising([w - o for w, o in zip(wanted, offsets, strict=True)], [weight[p] for p in row])
-            for point, offset, shift in zip(row, offsets, shifts, strict=True):
-                x[point] = offset + shift
+            _settle(x, row, offsets, wanted, [weight[p] for p in row])
     return x
+
+
+def _offsets(row: list[int], widths: Sequence[float]) -> list[float]:
+    """Where the points of a row stand when packed tight."""
+    rooms = [widths[point] + NODE_GAP if point < len(widths) else BEND_GAP for point in row]
+    return [end - room / 2 for end, room in zip(accumulate(rooms), rooms, strict=True)]
+
+
+def _settle(
+    x: list[float], row: list[int], offsets: list[float], wanted: list[float], weights: list[float]
+) -> None:
+    """Put a row's points as near to where they are wanted as their order and widths allow."""
+    shifts = _rising([place - offset for place, offset in zip(wanted, offsets, strict=True)], weights)
+    for point, offset, shift in zip(row, offsets, shifts, strict=True):
+        x[point] = offset + shift
 
 
 def _rising(values: list[float], weights: list[float]) -> list[float]:

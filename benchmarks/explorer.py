@@ -1,0 +1,49 @@
+"""Seconds from a key press on the penalty slider to the repainted graph, in Firefox against JupyterLab."""
+
+import statistics
+import sys
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+sys.path.append(str(HERE.parent / "tests"))
+
+from lab import open_lab  # noqa: E402
+
+CHANGES = 20
+DATA = {
+    "alarm, 20,000 rows": "networks.discrete('alarm', 20_000, {seed})",
+    "100 Gaussian variables": "networks.gaussian(100, 4, 2_000, {seed})",
+}
+# Each press goes on to a penalty that has not been seen. A task queued from a frame runs after its paint.
+PRESS = """
+await new Promise((done) => setTimeout(done, 150 + 17 * Math.random()));
+const shown = () => document.querySelector(".ps-total").dataset.score;
+const before = shown(), handle = document.querySelector(".ps-field-penalty_discount .noUi-handle");
+const drawn = new Promise((done) =>
+  new MutationObserver((_, observer) => shown() !== before && done(observer.disconnect()))
+    .observe(document.querySelector(".ps-headline"), { childList: true }));
+const start = performance.now();
+handle.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowRight", bubbles: true }));
+await drawn;
+await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+return (performance.now() - start) / 1000;
+"""
+
+
+def measure(seed):
+    """The median over `CHANGES` presses, for each data set with its true graph and with none."""
+    seconds = {}
+    with open_lab() as lab:
+        lab.run(f"import sys\nsys.path.append({str(HERE)!r})\nimport networks")
+        for name, source in DATA.items():
+            lab.run(f"data, truth = {source.format(seed=seed)}")
+            for task, arguments in (("re-score", "data, truth"), ("learn again", "data")):
+                lab.explore(arguments)
+                lab.find(".ps-point")  # The path is traced once, and is then redrawn with each change.
+                seconds[f"{task}: {name}"] = statistics.median(lab.script(PRESS) for _ in range(CHANGES))
+    return seconds
+
+
+if __name__ == "__main__":
+    for case, taken in measure(seed=0).items():
+        print(f"{case:<40}{1000 * taken:6.0f} ms")

@@ -1,0 +1,79 @@
+"""The answer to a request: a graph, its score, its drawing, and how it differs from the last answer."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+from pyscore.widgets.request import Request
+
+from pyscore.graph import Graph, Knowledge, compare
+from pyscore.graph.edges import Edge, spelled
+from pyscore.graph.scene import Scene, arrange
+from pyscore.learning import Learned
+from pyscore.report import GraphScore
+from pyscore.scorer import bind
+
+_FEW = 4
+
+
+@dataclass(frozen=True)
+class Answer:
+    request: Request
+    graph: Graph
+    result: GraphScore
+    notes: tuple[str, ...]
+    scene: Scene
+    home: Scene
+    """The drawing that later ones stay close to. Following the latest instead would let them drift."""
+    marks: dict[Edge, str]
+    earlier_total: float | None
+    """The total before the graph changed, if the same score gave it."""
+
+    def tidied(self) -> Self:
+        scene = arrange(self.graph)
+        return replace(self, scene=scene, home=scene)
+
+
+def answer(request: Request, last: Answer | None) -> Answer:
+    scorer = bind(request.table, request.score, request.columns)
+    if request.graph is None:
+        found = Learned(scorer, request.search.arcs(scorer))
+        graph, result, notes = found.graph, found.result, found.notes
+    else:
+        used = set(request.columns)
+        graph = request.graph
+        result = GraphScore(scorer, graph, [name for name in request.table.names if name not in used])
+        notes = result.notes + _broken_rules(graph, request.knowledge)
+    notes += tuple(scorer.singularities)
+    if last is None or last.request.columns != request.columns:
+        scene = arrange(graph)
+        return Answer(request, graph, result, notes, scene, scene, {}, None)
+    if graph == last.graph:
+        return Answer(request, graph, result, notes, last.scene._replace(graph=graph), last.home, {}, None)
+    scene, home = draw_near(graph, last.home)
+    change = compare(graph, last.graph, cpdag=False)
+    kinds = {"gone": change.missing, "new": change.extra, "turned": change.misdirected}
+    marks = {edge: mark for mark, edges in kinds.items() for edge in edges}
+    earlier = last.result.total if last.request.score == request.score else None
+    return Answer(request, graph, result, notes, scene, home, marks, earlier)
+
+
+def _broken_rules(graph: Graph, knowledge: Knowledge) -> tuple[str, ...]:
+    if not knowledge:
+        return ()
+    arcs = set(graph.arcs())
+    broken = [
+        *(edge for edge in graph.edges if not knowledge.allows(*edge)),
+        *(edge for edge in knowledge.required if edge not in arcs),
+        *((a, b) for a, b in knowledge.joined if arcs.isdisjoint([(a, b), (b, a)])),
+    ]
+    return (f"This graph breaks the rules about {spelled(broken)}.",) if broken else ()
+
+
+def draw_near(graph: Graph, home: Scene) -> tuple[Scene, Scene]:
+    """A scene and its home. That is new if most edges are, or if they would stretch the old one too far."""
+    if len(compare(graph, home.graph, cpdag=False).extra) <= max(_FEW, len(home.routes)):
+        scene = arrange(graph, home)
+        if scene.depth - home.depth <= max(_FEW, home.depth / 3):
+            return scene, home
+    scene = arrange(graph)
+    return scene, scene

@@ -1,0 +1,135 @@
+"""A control for each parameter of a score, made from its declaration."""
+
+import math
+from collections.abc import Callable
+from html import escape
+from typing import Any
+
+import ipywidgets as ui
+
+from pyscore.scores import Score
+from pyscore.scores.parameters import Choice, Number, Parameter, Switch
+from pyscore.search.methods import METHODS
+
+HOLD = "keep"
+NOTCHES = 100
+Send = Callable[[Any], None]
+
+
+class Field(ui.VBox):
+    """A titled input. It reports what the user enters, and stays silent about what `show` sets."""
+
+    def __init__(
+        self, name: str, entry: ui.Widget, send: Send, tetrad: str | None = None, help: str = ""
+    ) -> None:
+        self.name, self.entry, self._tell = name, entry, send
+        self._shown = entry.value
+        entry.observe(self._entered, "value")
+        title = name.replace("_", " ").capitalize()
+        # The description names the input for screen readers; the style sheet makes it the title.
+        entry.description = title
+        alias = f"Tetrad: <code>{escape(tetrad)}</code>" if tetrad else ""
+        self._about = [ui.HTML(f"{escape(help)} <span>{alias}</span>").add_class("ps-help")] if help else []
+        super().__init__([entry, *self._about], _dom_classes=["ps-field", f"ps-field-{name}"])
+
+    def show(self, value: Any) -> None:
+        self._shown = self.entry.value = value
+
+    def _entered(self, change: Any) -> None:
+        if change.new != self._shown:
+            self._shown = change.new
+            self._report(change.new)
+
+    def _report(self, value: Any) -> None:
+        self._tell(value)
+
+
+class Typed(Field):
+    """Text rather than a number box, so that the parameter itself words what is wrong with an entry."""
+
+    def __init__(self, parameter: Parameter[Any], send: Send) -> None:
+        entry = ui.Text(continuous_update=False, placeholder="auto" if parameter.default is None else "")
+        super().__init__(parameter.name, entry, send, parameter.tetrad, parameter.help)
+
+    def show(self, value: Any) -> None:
+        super().show("" if value is None else str(value).removesuffix(".0"))
+
+    def _report(self, value: str) -> None:
+        try:
+            number = float(value)
+        except ValueError:
+            self._tell(value.strip() or None)
+        else:
+            self._tell(number)
+
+
+class Slid(Typed):
+    """The slider counts notches. One of floats would round a typed value and send it back as a change."""
+
+    def __init__(self, parameter: Number, send: Send) -> None:
+        super().__init__(parameter, send)
+        self._ends, self._notch = parameter.slider, 0
+        self.logarithmic = parameter.slider[0] > 0
+        self.slider = ui.IntSlider(max=NOTCHES, readout=False, tooltip=self.entry.description)
+        self.slider.observe(self._slid, "value")
+        self.children = (self.entry, self.slider, *self._about)
+
+    def show(self, value: Any) -> None:
+        super().show(value)
+        self._notch = min(range(NOTCHES + 1), key=lambda notch: abs(self._value_at(notch) - value))
+        self.slider.value = self._notch
+
+    def _value_at(self, notch: int) -> float:
+        (low, high), share = self._ends, notch / NOTCHES
+        value = low * math.pow(high / low, share) if self.logarithmic else low + (high - low) * share
+        return min(max(float(f"{value:.3g}"), low), high)
+
+    def _slid(self, change: Any) -> None:
+        if change.new != self._notch:
+            self._notch = change.new
+            self._tell(self._value_at(change.new))
+
+
+def field_for(parameter: Parameter[Any], send: Send) -> Field:
+    if isinstance(parameter, Number):
+        return Slid(parameter, send)
+    if not isinstance(parameter, Choice | Switch):
+        return Typed(parameter, send)
+    options = parameter.choices if isinstance(parameter, Choice) else {"auto": None, "yes": True, "no": False}
+    return Field(parameter.name, ui.Dropdown(options=options), send, parameter.tetrad, parameter.help)
+
+
+class Controls(ui.VBox):
+    """`fields` holds "score", "graph" and the parameters of the score that is shown."""
+
+    def __init__(self, set_score: Send, set_method: Send, set_parameter: Callable[[str, Any], None]) -> None:
+        super().__init__(_dom_classes=["ps-controls"])
+        self._set_parameter = set_parameter
+        self._scores: dict[type[Score], Score] = {}
+        self._fields: dict[type[Score], list[Field]] = {}
+        methods = {"keep it fixed": HOLD} | {f"learn by {method}": method for method in METHODS}
+        self._score = Field("score", ui.Dropdown(), lambda kind: set_score(self._scores.get(kind, kind)))
+        self._method = Field("graph", ui.Dropdown(options=methods), set_method)
+
+    @property
+    def fields(self) -> dict[str, Field]:
+        return {field.name: field for field in self.children}
+
+    def show(self, score: Score, method: str, offered: list[type[Score]]) -> None:
+        kind, menu = type(score), self._score.entry
+        self._scores[kind] = score
+        options = tuple((one.__name__, one) for one in dict.fromkeys([*offered, kind]))
+        if menu.options != options:
+            # New options select their first.
+            self._score._shown, menu.options = options[0][1], options
+        self._score.show(kind)
+        self._method.show(method)
+        menu.tooltip = (kind.__doc__ or "").partition("\n")[0]
+        if kind not in self._fields:
+            self._fields[kind] = [self._field(parameter) for parameter in kind.parameters.values()]
+        for field in self._fields[kind]:
+            field.show(getattr(score, field.name))
+        self.children = (self._score, self._method, *self._fields[kind])
+
+    def _field(self, parameter: Parameter[Any]) -> Field:
+        return field_for(parameter, lambda value: self._set_parameter(parameter.name, value))

@@ -1,0 +1,88 @@
+"""What the user has asked to see, as one immutable value."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from pyscore.errors import PyscoreError
+from pyscore.graph import Graph, Knowledge, as_graph
+from pyscore.learning import Search
+from pyscore.scorer import choose_score
+from pyscore.scores import SCORES, Score, as_score
+from pyscore.table import Table, as_table
+
+MOST_NODES = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class Request:
+    table: Table
+    columns: tuple[str, ...]
+    score: Score
+    search: Search
+    graph: Graph | None
+    """The graph to score, or None to learn one."""
+    before: "Request | None" = None
+    """What undo returns to."""
+
+    @property
+    def knowledge(self) -> Knowledge:
+        """The rules about these columns."""
+        return self.search.knowledge
+
+    @property
+    def is_whole(self) -> bool:
+        return self.columns == self.table.names
+
+    @property
+    def narrow_table(self) -> Table:
+        """The table, for calls that use every column."""
+        return self.table if self.is_whole else Table(self.table, columns=self.columns)
+
+    def with_score(self, score: Any) -> Self:
+        return replace(self, score=as_score(score))
+
+    def with_method(self, method: str) -> Self:
+        return replace(self.with_graph(None), search=replace(self.search, method=method))
+
+    def with_graph(self, graph: Any, knowledge: Knowledge | None = None) -> Self:
+        """A step that can be undone."""
+        graph = None if graph is None else as_graph(graph)
+        columns = self.columns if graph is None else _columns(self.table, graph)
+        rules = (self.knowledge if knowledge is None else knowledge).among(columns)
+        search = replace(self.search, knowledge=rules)
+        return replace(self, columns=columns, graph=graph, search=search, before=self)
+
+    def undone(self) -> "Request":
+        return self if self.before is None else self.before.with_score(self.score)
+
+    def fitting_scores(self) -> list[type[Score]]:
+        """The registered scores that accept these columns."""
+        fitting = []
+        for kind in SCORES.values():
+            with suppress(PyscoreError):
+                statistics = kind().statistics(self.table, self.columns, None)
+                # Preparing can copy a large table, and scores differ only over covariances and gaps.
+                if not statistics.has_rows or statistics.missing != "drop":
+                    kind().prepare(statistics)
+                fitting.append(kind)
+        return fitting
+
+
+def first_request(data: Any, graph: Any, score: Any, method: str, knowledge: Any, seed: int) -> Request:
+    table, graph = as_table(data), None if graph is None else as_graph(graph)
+    columns = _columns(table, graph)
+    search = Search(method, knowledge, seed=seed)
+    search = replace(search, knowledge=search.knowledge.among(columns))
+    score = choose_score(table, columns)[0] if score is None else as_score(score)
+    return Request(table, columns, score, search, graph)
+
+
+def _columns(table: Table, graph: Graph | None) -> tuple[str, ...]:
+    columns = table.select(None if graph is None else graph.nodes)
+    if len(columns) > MOST_NODES:
+        raise PyscoreError(
+            f"The explorer draws at most {MOST_NODES:,} variables, and there are {len(columns):,}. "
+            "Choose some with Table(..., columns=[...])."
+        )
+    return columns

@@ -1,0 +1,64 @@
+"""Named graphs, ranked beside the one on screen."""
+
+from collections.abc import Mapping
+from itertools import count
+from typing import Any
+
+from pyscore.widgets.answer import Answer, draw_near
+from pyscore.widgets.view import Plain
+
+from pyscore.errors import PyscoreError, suggestion
+from pyscore.graph import Graph, as_graph, compare
+from pyscore.graph.scene import Scene
+from pyscore.graph.svg import draw
+from pyscore.report import GraphScore
+
+REFERENCE = "reference"
+
+
+class Shelf:
+    def __init__(self) -> None:
+        self.graphs: dict[str, Graph] = {}
+        self._drawn: dict[Graph, str] = {}
+        self._home: Scene | None = None
+
+    def put(self, name: str | None, graph: Any, columns: tuple[str, ...]) -> None:
+        if name is None:
+            name = next(free for number in count(1) if (free := f"pin {number}") not in self.graphs)
+        graph = as_graph(graph)
+        _over(graph, columns)
+        self.graphs[str(name)] = graph
+
+    def get(self, name: str, columns: tuple[str, ...]) -> Graph:
+        if name not in self.graphs:
+            raise PyscoreError(f"No graph is pinned as {name!r}. {suggestion(name, self.graphs)}")
+        return _over(self.graphs[name], columns)
+
+    def cards(self, shown: Answer) -> list[Plain]:
+        """Best first, and last those that this score cannot judge. The graph on screen has no name."""
+        earlier = self._drawn if self._home is shown.home else {}
+        self._drawn, self._home = {}, shown.home
+        cards = [self._card(name, shown, earlier) for name in (None, *self.graphs)]
+        return sorted(cards, key=lambda card: ("error" in card, -card.get("total", 0)))
+
+    def _card(self, name: str | None, shown: Answer, earlier: Mapping[Graph, str]) -> Plain:
+        columns = shown.request.columns
+        try:
+            graph = shown.graph if name is None else self.get(name, columns)
+            result = shown.result if name is None else GraphScore(shown.result.scorer, graph)
+            distance = compare(graph, self.graphs[REFERENCE]).shd if REFERENCE in self.graphs else None
+        except PyscoreError as error:
+            return {"name": name, "error": str(error)}
+        self._drawn[graph] = earlier.get(graph) or draw(draw_near(graph, shown.home)[0])
+        return {
+            "name": name,
+            "total": result.total,
+            "edges": len(result.dag.edges),
+            "distance": distance,
+            "svg": self._drawn[graph],
+        }
+
+
+def _over(graph: Graph, columns: tuple[str, ...]) -> Graph:
+    """Totals compare only over the same columns, so those that a graph lacks join it without edges."""
+    return Graph(graph.edges, columns, graph.undirected)

@@ -1,0 +1,163 @@
+// The picture, with pan, zoom, selection, and dragging from node to node to add an edge.
+
+const LARGEST_FIT = 1.25;
+const PADDING = 14;
+const USUAL_WIDTH = 840;
+
+class Canvas {
+  constructor(send) {
+    this.send = send;
+    this.element = html("div", {
+      class: "ps-canvas",
+      tabindex: 0,
+      onpointerdown: (event) => this.press(event),
+      onpointermove: (event) => this.move(event),
+      onpointerup: (event) => this.release(event),
+      onpointercancel: () => this.endDrag(),
+    });
+    this.element.addEventListener("wheel", (event) => this.wheel(event), { passive: false });
+    this.size = { width: 0, height: 0 };
+    this.resizes = new ResizeObserver(([{ contentRect }]) => {
+      this.size = contentRect;
+      this.fit();
+    });
+    this.resizes.observe(this.element);
+  }
+
+  draw({ svg, names }) {
+    const same = names.length === this.names?.length && names.every((name, at) => name === this.names[at]);
+    this.names = names;
+    this.svg = parsePicture(svg);
+    const { x, y, width, height } = this.svg.viewBox.baseVal;
+    this.frame = { x, y, width, height };
+    this.svg.firstElementChild.remove(); // Its title would be a tooltip on all of the background.
+    this.widened = false;
+    put(this.element, this.svg);
+    if (same && (this.steered || this.stillFits())) this.look(this.camera);
+    else this.fit();
+  }
+
+  // As tall as the graph would like. It is asked once, since a page that shifts under a slider is hard to use.
+  idealHeight() {
+    const { width, height } = this.frame;
+    return Math.round(Math.min(680, Math.max(420, height * Math.min(1, USUAL_WIDTH / width) + 2 * PADDING)));
+  }
+
+  fitting() {
+    const { x, y, width, height } = this.frame;
+    const room = (side) => Math.max(1, this.size[side] - 2 * PADDING);
+    const zoom = Math.min(LARGEST_FIT, room("width") / width, room("height") / height);
+    return { x: x + width / 2, y: y + height / 2, zoom };
+  }
+
+  // The camera holds still for as long as the whole graph stays in sight and fills the view.
+  stillFits() {
+    const { x, y, zoom } = this.fitting();
+    const sees = (offset, side) => (2 * Math.abs(offset) + this.frame[side]) * this.camera.zoom <= this.size[side];
+    return zoom < 1.3 * this.camera.zoom && sees(x - this.camera.x, "width") && sees(y - this.camera.y, "height");
+  }
+
+  fit() {
+    this.steered = false;
+    this.look(this.fitting());
+  }
+
+  look(camera) {
+    this.camera = camera;
+    this.svg.classList.toggle("ps-far", camera.zoom < 1);
+    const [width, height] = [this.size.width / camera.zoom, this.size.height / camera.zoom];
+    this.svg.setAttribute("viewBox", `${camera.x - width / 2} ${camera.y - height / 2} ${width} ${height}`);
+  }
+
+  zoom(factor, about = this.camera) {
+    const { x, y, zoom } = this.camera;
+    const wanted = Math.min(4, Math.max(this.fitting().zoom / 2, zoom * factor));
+    const kept = zoom / wanted;
+    this.steered = true;
+    this.look({ x: about.x + (x - about.x) * kept, y: about.y + (y - about.y) * kept, zoom: wanted });
+  }
+
+  wheel(event) {
+    // Until the picture is clicked, the wheel scrolls the notebook.
+    if (!event.ctrlKey && !event.metaKey && !this.element.matches(":focus")) return;
+    event.preventDefault();
+    this.zoom(Math.exp(-Math.max(-100, Math.min(100, event.deltaY)) / 400), this.point(event));
+  }
+
+  point({ clientX, clientY }) {
+    return new DOMPoint(clientX, clientY).matrixTransform(this.svg.getScreenCTM().inverse());
+  }
+
+  // The names of the node or the edge's ends that an element is part of.
+  namesOf(element) {
+    const { node, ends } = element?.closest("[data-node], [data-ends]")?.dataset ?? {};
+    return (node ?? ends)?.split(" ").map((at) => this.names[at]) ?? [];
+  }
+
+  select({ node, edge }) {
+    const chosen = edge ?? (node === undefined ? [] : [node]);
+    if (!chosen.length && !this.svg.classList.contains("ps-focused")) return;
+    const near = new Set(chosen);
+    for (const line of this.svg.querySelectorAll("[data-ends]")) {
+      const ends = this.namesOf(line);
+      const touches = chosen.length > 0 && chosen.every((name) => ends.includes(name));
+      line.classList.toggle("ps-near", touches);
+      if (touches) ends.forEach((name) => near.add(name));
+    }
+    for (const group of this.svg.querySelectorAll("[data-node]")) {
+      const name = this.names[group.dataset.node];
+      group.classList.toggle("ps-near", near.has(name));
+      group.classList.toggle("ps-chosen", chosen.includes(name));
+    }
+    this.svg.classList.toggle("ps-focused", chosen.length > 0);
+  }
+
+  // Thin lines are hard to hit. Their wide twins wait for a pointer, to keep redrawing quick.
+  widen() {
+    this.widened = true;
+    for (const line of this.svg.querySelectorAll("[data-ends] > path:first-of-type")) {
+      line.after(shape("path", { class: "ps-reach", d: line.getAttribute("d") }));
+    }
+  }
+
+  press(event) {
+    if (event.button !== 0) return;
+    this.element.setPointerCapture(event.pointerId);
+    this.drag = { from: event, names: this.namesOf(event.target), start: this.point(event), camera: this.camera };
+  }
+
+  move(event) {
+    if (!this.widened) this.widen();
+    if (!this.drag) return;
+    const { from, names, start, camera } = this.drag;
+    const [dx, dy] = [event.clientX - from.clientX, event.clientY - from.clientY];
+    this.drag.moved ||= Math.hypot(dx, dy) > 4;
+    if (!this.drag.moved) return;
+    if (names.length === 1) {
+      const end = this.point(event);
+      this.drag.band?.remove();
+      this.drag.band = shape("path", { class: "ps-band", d: `M${start.x} ${start.y}L${end.x} ${end.y}` });
+      this.svg.append(this.drag.band);
+    } else {
+      this.steered = true;
+      this.look({ ...camera, x: camera.x - dx / camera.zoom, y: camera.y - dy / camera.zoom });
+    }
+  }
+
+  release(event) {
+    if (!this.drag) return;
+    const { names, moved } = this.drag;
+    this.endDrag();
+    const under = this.element.getRootNode().elementFromPoint(event.clientX, event.clientY);
+    const target = this.element.contains(under) ? this.namesOf(under) : [];
+    if (!moved) this.send("select", ...names);
+    else if (names.length === 1 && target.length === 1 && target[0] !== names[0]) {
+      this.send("edit", "add", names[0], target[0]);
+    }
+  }
+
+  endDrag() {
+    this.drag?.band?.remove();
+    this.drag = null;
+  }
+}

@@ -1,0 +1,199 @@
+"""The slow questions about an answer: the path, bootstrap strengths, and bnlearn's opinion."""
+
+import os
+import shutil
+import threading
+from collections.abc import Callable
+from functools import partial
+from importlib.util import find_spec
+from typing import Any
+
+from pyscore.r_wrapper import crosscheck
+from pyscore.widgets.answer import Answer
+from pyscore.widgets.request import Request
+from pyscore.widgets.threads import Latest, main_thread_caller
+from pyscore.widgets.view import Plain, worded
+
+from pyscore.graph.edges import Edge
+from pyscore.scores import Score
+from pyscore.scores.parameters import Number
+from pyscore.validation import bootstrap, tune
+from pyscore.validation.tuning import usual_parameter
+
+FOLDS, RESAMPLES = 5, 100
+_MOST_ROWS = 600
+
+
+class Study:
+    """An outcome is kept with the question that it answers, and shown only while that is the question."""
+
+    offer = about = waiting = ""
+    delay = 0.0
+
+    def __init__(self, lock: threading.RLock, changed: Callable[[], None]) -> None:
+        self.work, self._lock, self._changed = Latest(lock), lock, changed
+        self._running: Any = None
+        self._answered: Any = None
+        self._outcome: Any = None
+
+    def question(self, request: Request) -> Any:
+        """All that the outcome depends on."""
+        return request.columns, request.score, request.search
+
+    def compute(self, shown: Answer) -> Any:
+        raise NotImplementedError
+
+    def present(self, outcome: Any, shown: Answer) -> Plain:
+        raise NotImplementedError
+
+    def outcome(self, shown: Answer) -> Any:
+        return self._outcome if self._answered == self.question(shown.request) else None
+
+    def untouched(self, shown: Answer) -> bool:
+        return self._running is None and self.outcome(shown) is None
+
+    def start(self, shown: Answer) -> None:
+        self._running = self.question(shown.request)
+        self._launch(partial(self.compute, shown), partial(self._finish, self._running))
+
+    def cancel(self, unless: Request | None = None) -> None:
+        if unless is None or self._running != self.question(unless):
+            self.work.cancel()
+            self._running = None
+
+    def describe(self, shown: Answer) -> Plain:
+        outcome = self.outcome(shown)
+        if self._running is not None:
+            return {"waiting": self.waiting}
+        if isinstance(outcome, Exception):
+            return {"offer": "Try again", "failed": worded(outcome)}
+        return {"offer": self.offer, "about": self.about} if outcome is None else self.present(outcome, shown)
+
+    def _launch(self, compute: Callable[[], Any], finish: Callable[[Any], None]) -> None:
+        self.work.start(compute, finish, finish, self.delay)
+
+    def _finish(self, question: Any, outcome: Any) -> None:
+        with self._lock:
+            if question == self._running:
+                self._running, self._answered, self._outcome = None, question, outcome
+                self._changed()
+
+
+def path_parameter(score: Score) -> Number | None:
+    """The parameter that sets how dense graphs are."""
+    found = score.parameters.get(usual_parameter(score) or "")
+    return found if isinstance(found, Number) else None
+
+
+def _searching(request: Request) -> Plain:
+    return {"method": request.search.method, "knowledge": request.knowledge, "seed": request.search.seed}
+
+
+class Path(Study):
+    offer, waiting = "Trace the path", "Tracing the path…"
+    delay = 0.4  # A slider that is still moving needs the cores more.
+
+    def question(self, request: Request) -> Any:
+        return request.columns, self._start(request.score), request.search
+
+    @staticmethod
+    def _start(score: Score) -> Score:
+        """The path is the same wherever along it the score stands."""
+        along = path_parameter(score)
+        return score.replace(**{along.name: along.default}) if along else score
+
+    def untouched(self, shown: Answer) -> bool:
+        return path_parameter(shown.request.score) is not None and super().untouched(shown)
+
+    def describe(self, shown: Answer) -> Plain:
+        if path_parameter(score := shown.request.score) is None:
+            return {"message": f"{type(score).__name__} has no penalty or prior size to trace."}
+        return super().describe(shown)
+
+    def compute(self, shown: Answer) -> Any:
+        request = shown.request
+        return tune(request.narrow_table, self._start(request.score), folds=FOLDS, **_searching(request))
+
+    def present(self, outcome: Any, shown: Answer) -> Plain:
+        along = path_parameter(shown.request.score)
+        assert along is not None
+        trials = [
+            {
+                "value": getattr(trial.score, along.name),
+                "edges": trial.edges,
+                "loss": trial.loss,
+                "error": trial.standard_error,
+            }
+            for trial in outcome.trials
+        ]
+        return {
+            "parameter": along.name,
+            "logarithmic": along.slider[0] > 0,
+            "value": getattr(shown.request.score, along.name),
+            "best": getattr(outcome.best, along.name),
+            "trials": trials,
+            "method": shown.request.search.method,
+            "folds": FOLDS,
+        }
+
+
+class Bootstrap(Study):
+    offer, waiting = f"Run {RESAMPLES} resamples", "Resampling…"
+    about = "How often does each edge come back when a graph is learned from resampled rows?"
+
+    def compute(self, shown: Answer) -> Any:
+        request = shown.request
+        return bootstrap(request.narrow_table, request.score, resamples=RESAMPLES, **_searching(request))
+
+    def strengths(self, shown: Answer) -> dict[Edge, float] | None:
+        outcome = self.outcome(shown)
+        if outcome is None or isinstance(outcome, Exception):
+            return None
+        found = {(tail, head): strength for tail, head, strength, _ in outcome.edge_rows}
+        return {edge: found.get(edge, 0.0) for edge in shown.result.dag.edges}
+
+    def present(self, outcome: Any, shown: Answer) -> Plain:
+        drawn = set(map(frozenset, shown.graph.arcs()))
+        # Each pair comes twice, with its likelier direction first.
+        rows = [(*row, frozenset(row[:2]) in drawn) for row in outcome.edge_rows[::2]]
+        about = f"The share of {RESAMPLES} resamples in which {shown.request.search.method} joined each pair."
+        if len(rows) > _MOST_ROWS:
+            about += f" These are the strongest {_MOST_ROWS} of {len(rows):,}."
+        return {"rows": rows[:_MOST_ROWS], "about": about}
+
+
+class Crosscheck(Study):
+    offer, waiting = "Cross-check against bnlearn", "Asking R…"
+    about = "Have bnlearn score this graph in R, and compare node by node."
+
+    def __init__(self, lock: threading.RLock, changed: Callable[[], None]) -> None:
+        super().__init__(lock, changed)
+        self._on_main_thread = main_thread_caller()
+
+    @staticmethod
+    def possible() -> bool:
+        """Found out without starting R."""
+        return bool(find_spec("rpy2") and (shutil.which("R") or "R_HOME" in os.environ))
+
+    def question(self, request: Request) -> Any:
+        return super().question(request), request.graph
+
+    def compute(self, shown: Answer) -> Any:
+        return crosscheck(shown.request.table, shown.result.dag, shown.request.score)
+
+    def present(self, outcome: Any, shown: Answer) -> Plain:
+        return (
+            {"message": outcome.lacks}
+            if outcome.lacks
+            else {"agrees": outcome.agrees, "text": outcome.text()}
+        )
+
+    def _launch(self, compute: Callable[[], Any], finish: Callable[[Any], None]) -> None:
+        def run() -> None:
+            try:
+                outcome = compute()
+            except Exception as error:
+                outcome = error
+            finish(outcome)
+
+        self._on_main_thread(run)

@@ -1,0 +1,61 @@
+"""Work that leaves the kernel free, and work that must return to its main thread."""
+
+import asyncio
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from pyscore._work import Cancelled, cancelled_by
+
+
+class Latest:
+    """Runs one piece of work at a time in the background. Only the newest delivers, and under `lock`."""
+
+    def __init__(self, lock: threading.RLock) -> None:
+        self._lock, self._cancel = lock, threading.Event()
+        self._thread: threading.Thread | None = None
+
+    def start(
+        self,
+        work: Callable[[], Any],
+        deliver: Callable[[Any], None],
+        fail: Callable[[Exception], None],
+        delay: float = 0.0,
+    ) -> None:
+        def run() -> None:
+            if cancel.wait(delay):
+                return
+            try:
+                with cancelled_by(cancel):
+                    outcome, receiver = work(), deliver
+            except Cancelled:
+                return
+            except Exception as error:
+                outcome, receiver = error, fail
+            with self._lock:
+                if not cancel.is_set():
+                    receiver(outcome)
+
+        with self._lock:
+            self.cancel()
+            cancel = self._cancel = threading.Event()
+            self._thread = threading.Thread(target=run, daemon=True)
+            self._thread.start()
+
+    def cancel(self) -> None:
+        with self._lock:
+            self._cancel.set()
+            self._thread = None
+
+    def wait(self) -> None:
+        """Until the newest work has delivered, including any that starts meanwhile."""
+        while (thread := self._thread) and thread.is_alive() and thread is not threading.current_thread():
+            thread.join(0.05)
+
+
+def main_thread_caller() -> Callable[[Callable[[], None]], Any]:
+    """Make it on the main thread. JupyterLab may deliver clicks on another, where R must not be called."""
+    with suppress(RuntimeError):
+        return asyncio.get_running_loop().call_soon_threadsafe
+    return lambda function: function()
