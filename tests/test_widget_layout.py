@@ -1,0 +1,44 @@
+"""A drawing made near an earlier one."""
+
+import itertools
+import random
+
+import pytest
+
+from pyscore.graph import Graph
+from pyscore.graph.scene import arrange
+
+NAMES = [f"node{'x' * (at % 7)}{at}" for at in range(40)]
+
+
+def random_graph(seed, edges):
+    rng = random.Random(seed)
+    pairs = rng.sample(list(itertools.combinations(rng.sample(NAMES, len(NAMES)), 2)), edges)
+    return Graph(pairs[5:], NAMES, pairs[:5])
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_any_graph_is_drawn_soundly_near_any_other(seed):
+    graph = random_graph(seed, 8 * seed)
+    for scene in (arrange(graph), arrange(graph, arrange(random_graph(seed + 10, 70 - 7 * seed)))):
+        boxes, (left, top, width, height) = scene.boxes, scene.frame
+        assert all(boxes[tail].top < boxes[head].top for tail, head in scene.routes)
+        assert set(graph.edges) <= scene.routes.keys() and len(scene.routes) == 8 * seed
+        for a, b in itertools.combinations(boxes.values(), 2):
+            assert a.top != b.top or abs(a.x - b.x) > (a.width + b.width) / 2
+        assert all(left < box.x < left + width and top < box.top < top + height for box in boxes.values())
+
+
+def test_removing_an_edge_moves_no_node():
+    graph = random_graph(0, 60)
+    home = arrange(graph)
+    for edge in graph.edges:
+        spots = arrange(Graph({*graph.edges} - {edge}, NAMES, graph.undirected), home).spots
+        assert all(spots[node] == pytest.approx(home.spots[node]) for node in NAMES)
+
+
+def test_reversing_an_edge_moves_the_smaller_side():
+    edges = [("a", "b"), ("b", "c"), ("c", "d"), ("b", "e")]
+    home = arrange(Graph(edges))
+    spots = arrange(Graph([("b", "a"), *edges[1:]]), home).spots
+    assert [node for node in "abcde" if spots[node].layer != home.spots[node].layer] == ["b"]
