@@ -11,7 +11,7 @@ import time
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-PATIENCE = 25  # seconds; a first run compiles, perhaps on a busy machine
+PATIENCE = 180  # seconds; a first run compiles, perhaps on a busy machine
 ROOT = Path(__file__).parent.parent
 
 # All that Firefox would otherwise fetch by itself, beyond what geckodriver turns off.

@@ -5,10 +5,10 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from pyscore.widgets import explore
 
 import pyscore as ps
 from pyscore.scores.parameters import Choice, Number, Switch
-from pyscore.widgets import explore
 
 DATA, TRUTH = ps.example(300)
 CATEGORIES = {name: np.where(DATA[name].to_numpy() > 0, "high", "low") for name in DATA.columns}
@@ -34,6 +34,7 @@ def offered(data):
     return {kind.name for _, kind in explore(data, TRUTH).controls.fields["score"].entry.options}
 
 
+@pytest.mark.filterwarnings("ignore:The Nandy rule")
 @pytest.mark.parametrize("name", sorted(ps.SCORES))
 def test_every_parameter_of_every_score_has_a_working_control(name):
     kind = ps.SCORES[name]
@@ -113,14 +114,13 @@ def test_setting_the_graph_fixes_it_and_none_learns_on_its_columns():
 
 
 @pytest.mark.parametrize("data", [DATA, CATEGORIES])
-def test_a_change_of_penalty_reads_no_rows(data, monkeypatch):
+def test_a_change_of_penalty_reads_no_rows(data):
     explorer = explore(data, TRUTH)
     score, statistics = explorer.score.replace(penalty_discount=7), explorer.result.scorer.statistics
     expected = ps.score_graph(data, TRUTH, score)
     if data is CATEGORIES:
         counts = statistics.counts
-        arrays = (counts._merged.codes, counts.columns.codes, *np.atleast_1d(counts._bitmaps))
-        for array in filter(lambda array: np.ndim(array), arrays):
+        for array in (counts._merged.codes, counts.columns.codes, *counts._bitmaps):
             array[...] = 0
     else:
         vars(statistics.dataset)["values"] = None
@@ -172,7 +172,11 @@ def test_edits_are_scored_marked_and_undone():
 
 def test_a_cycle_is_refused():
     explorer = explore(DATA, TRUTH)
-    for edit in (("add", "harvest", "rain"), ("reverse", "sunlight", "growth"), ("require", "harvest", "rain")):
+    for edit in (
+        ("add", "harvest", "rain"),
+        ("reverse", "sunlight", "growth"),
+        ("require", "harvest", "rain"),
+    ):
         assert "cycle" in send(explorer, "edit", *edit).error
         assert explorer.graph == TRUTH and not explorer.knowledge
 
@@ -194,7 +198,9 @@ def test_rules_steer_the_search_and_guard_edits():
     assert "required" in send(explorer, "edit", "remove", "rain", "pests").error
     assert "exclude" in send(explorer, "edit", "add", "growth", "harvest").error
     explorer.graph = TRUTH
-    assert explorer.view.summary["notes"] == ("This graph breaks the rules about growth -> harvest, rain -> pests.",)
+    assert explorer.view.summary["notes"] == (
+        "This graph breaks the rules about growth -> harvest, rain -> pests.",
+    )
     send(explorer, "edit", "free", "rain", "pests")
     assert explorer.knowledge == ps.Knowledge(forbidden=rules.forbidden)
 
@@ -252,6 +258,21 @@ def test_what_is_saved_is_what_is_shown(tmp_path):
     explorer.save(tmp_path / "graph.svg")
     assert ps.read_graph(tmp_path / "graph.dot") == explorer.graph
     assert (tmp_path / "graph.svg").read_text("utf-8") == explorer.view.picture["svg"]
+
+
+@pytest.mark.parametrize(
+    ("data", "score", "words"),
+    [
+        (ps.Covariance(np.cov(DATA.to_numpy().T), DATA.columns, 300), None, "needs the rows"),
+        (CATEGORIES, "k2", "no penalty"),
+        (DATA, ps.CustomScore(lambda node, parents: -len(parents)), "no penalty"),
+    ],
+)
+def test_every_tab_opens_where_there_is_no_path(data, score, words):
+    explorer = explore(data, score=score, reference=[("rain", "growth")])
+    for tab in explorer.view.panel["tabs"]:
+        assert send(explorer, "tab", tab).panel["tab"] == tab and not explorer.error
+    assert words in send(explorer, "tab", "path").panel["message"]
 
 
 def test_singularities_are_noted_in_the_widget():

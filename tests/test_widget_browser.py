@@ -16,7 +16,8 @@ PENALTY = ".ps-field-penalty_discount"
 SCREEN = """
 const all = (selector) => [...document.querySelectorAll(selector)];
 const names = all(".ps-canvas .node title").map((title) => title.textContent);
-const pairs = (kind) => all(`.ps-canvas .${kind}`).map((line) => line.dataset.ends.split(" ").map((at) => names[at]));
+const pairs = (kind) =>
+  all(`.ps-canvas .${kind}`).map((line) => line.dataset.ends.split(" ").map((at) => names[at]));
 return [pairs("edge"), names, pairs("undirected"), all(".ps-total")[0].dataset.total];
 """
 
@@ -54,7 +55,9 @@ def type_penalty(lab, text):
 def test_a_slider_scores_again(lab):
     lab.explore("data, truth")
     shows(lab, TRUTH, ps.SemBic())
-    places = "return [...document.querySelectorAll('.ps-canvas rect')].map((e) => e.getBoundingClientRect().x)"
+    places = (
+        "return [...document.querySelectorAll('.ps-canvas rect')].map((e) => e.getBoundingClientRect().x)"
+    )
     before = lab.script(places)
     lab.find(f"{PENALTY} .noUi-handle").send_keys(RIGHT * 8)
     shows(lab, TRUTH, ps.SemBic(3.18))  # 0.1 · 320^0.6
@@ -130,7 +133,11 @@ def test_names_stay_text_in_every_panel(lab):
     assert names[0] in lab.texts(".ps-card b")
     lab.click(".ps-canvas .node rect")
     until(lambda: lab.texts(".ps-inspector b") == names[:1])
-    for label, selector in (("Code", "pre"), ("Bootstrap", ".ps-primary"), ("Run 100 resamples", ".ps-strength")):
+    for label, selector in (
+        ("Code", "pre"),
+        ("Bootstrap", ".ps-primary"),
+        ("Run 100 resamples", ".ps-strength"),
+    ):
         lab.press(label)
         lab.find(f".ps-panel {selector}")
         assert not lab.texts(".planted")
@@ -173,10 +180,20 @@ def test_the_still_picture_shows_only_once_the_widget_is_gone(lab):
 
 def test_graphs_and_results_draw_themselves(lab):
     DATA.write_csv(lab.folder / "data.csv")
-    command = [sys.executable, "-m", "pyscore", "learn", lab.folder / "data.csv", "--output", lab.folder / "out.svg"]
+    command = [
+        sys.executable,
+        "-m",
+        "pyscore",
+        "learn",
+        lab.folder / "data.csv",
+        "--output",
+        lab.folder / "out.svg",
+    ]
     subprocess.run(command, check=True, capture_output=True)
     lab.run("from IPython.display import SVG\ndisplay(truth, SVG('out.svg'), ps.learn(data))")
-    widths = "return [...document.querySelectorAll('.jp-OutputArea img')].map((image) => image.naturalWidth > 100)"
+    widths = (
+        "return [...document.querySelectorAll('.jp-OutputArea img')].map((image) => image.naturalWidth > 100)"
+    )
     until(lambda: lab.script(widths) == [True, True])
     assert sorted(lab.texts(".jp-OutputArea .node text")) == sorted(TRUTH.nodes)
 

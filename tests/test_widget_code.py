@@ -7,9 +7,11 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+from pyscore.widgets import explore
 
 import pyscore as ps
-from pyscore.widgets import explore
+
+pytestmark = pytest.mark.filterwarnings("ignore:The Nandy rule")
 
 NAMES = ['a "b"', "it's", "back\\slash", "<b>x</b>", "体重 😀", "[a|b:c]", "two\nlines", "if*"]
 DATA = pd.DataFrame(ps.example(300)[0].to_numpy(), columns=NAMES)
@@ -31,7 +33,9 @@ print(json.dumps([one[0] if len(one) == 1 else pyscore.r_wrapper.from_bn(one).ed
 def cases():
     """Pairs of what was explored and its explorer."""
     table = ps.Table(DATA, continuous=["dose"], weights="count", exclude=NAMES[7:], missing_values=[-99])
-    rules = ps.Knowledge([NAMES[:2]], [NAMES[2:4]], [NAMES[4:6], NAMES[:1]], [0], joined=[(NAMES[6], NAMES[2])])
+    rules = ps.Knowledge(
+        [NAMES[:2]], [NAMES[2:4]], [NAMES[4:6], NAMES[:1]], [0], joined=[(NAMES[6], NAMES[2])]
+    )
     score = ps.SemBic(1e-5, 0.5, "nandy", False, 0.25, 250)
     narrowed = explore(DATA, ps.Graph(nodes=NAMES[:5]), "bge")
     narrowed.graph = None

@@ -41,4 +41,4 @@ def test_reversing_an_edge_moves_the_smaller_side():
     edges = [("a", "b"), ("b", "c"), ("c", "d"), ("b", "e")]
     home = arrange(Graph(edges))
     spots = arrange(Graph([("b", "a"), *edges[1:]]), home).spots
-    assert [node for node in "abcde" if spots[node].layer != home.spots[node].layer] == ["b"]
+    assert [node for node in "abcde" if spots[node].layer != home.spots[node].layer] == ["a"]

@@ -1,4 +1,4 @@
-"""The Python and the R that reproduce a request, given its data as `data`."""
+"""The Python and the R that reproduce a request, given `data`, and `score` if that is the user's own."""
 
 from collections.abc import Iterable
 from itertools import permutations
@@ -16,7 +16,7 @@ from pyscore.table import Covariance
 
 def python(request: Request) -> str:
     score, graph, search = request.score, request.graph, request.search
-    made = f"ps.{score!r}" if _is_ours(score) else repr(score)
+    made = f"ps.{score!r}" if _is_ours(score) else "score"
     if graph is not None:
         parts = [repr(list(graph.edges))]
         if set(ends_of(graph.arcs())) != set(graph.nodes):
@@ -56,7 +56,7 @@ def r(request: Request) -> str:
 
 
 def _is_ours(score: Score) -> bool:
-    return getattr(pyscore, type(score).__name__, None) is type(score)
+    return hasattr(score, "name") and getattr(pyscore, type(score).__name__, None) is type(score)
 
 
 def _lists(knowledge: Knowledge) -> list[str]:

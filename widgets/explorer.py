@@ -127,8 +127,10 @@ class Explorer(ui.Box):
             self._searches.cancel()
             self.panels.cancel(unless=request)
             self._wanted = request
+            with self.view.hold_sync():
+                self.view.busy, self.view.error = True, ""
             if request.graph is None:
-                self._set_busy()
+                self._show_controls()
                 self._searches.start(partial(answer, request, self._shown), self._show, self._fall_back)
                 self.set_trait("score", request.score)
                 return
@@ -138,11 +140,6 @@ class Explorer(ui.Box):
                 self._fall_back(error)
                 raise
             self._show(answered)
-
-    def _set_busy(self) -> None:
-        with self.view.hold_sync():
-            self.view.busy, self.view.error = True, ""
-        self._show_controls()
 
     def _show(self, shown: Answer) -> None:
         self._shown = shown

@@ -42,7 +42,7 @@ class Panels:
 
     def describe(self, shown: Answer, settled: bool) -> Plain:
         """The open tab. `settled` says that no search is running, so that the path may start unasked."""
-        if settled and self._seen and self.tab == "path" and self._path.untouched(shown):
+        if settled and self._seen and self.tab == "path" and self._path.starts_unasked(shown):
             self._path.start(shown)
         tabs = {"tab": self.tab, "tabs": list(dict.fromkeys(["path", "compare", *self._studies, "code"]))}
         if self.tab == "compare":

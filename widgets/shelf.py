@@ -1,6 +1,7 @@
 """Named graphs, ranked beside the one on screen."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from itertools import count
 from typing import Any
 
@@ -46,9 +47,11 @@ class Shelf:
         try:
             graph = shown.graph if name is None else self.get(name, columns)
             result = shown.result if name is None else GraphScore(shown.result.scorer, graph)
-            distance = compare(graph, self.graphs[REFERENCE]).shd if REFERENCE in self.graphs else None
         except PyscoreError as error:
             return {"name": name, "error": str(error)}
+        distance = None
+        with suppress(PyscoreError):  # There is no reference, or its own card says what is wrong.
+            distance = compare(graph, self.get(REFERENCE, columns)).shd
         self._drawn[graph] = earlier.get(graph) or draw(draw_near(graph, shown.home)[0])
         return {
             "name": name,

@@ -18,10 +18,12 @@ from pyscore.graph.edges import Edge
 from pyscore.scores import Score
 from pyscore.scores.parameters import Number
 from pyscore.validation import bootstrap, tune
+from pyscore.validation.results import finite
 from pyscore.validation.tuning import usual_parameter
 
 FOLDS, RESAMPLES = 5, 100
 _MOST_ROWS = 600
+_MOST_CELLS_UNASKED = 10**7
 
 
 class Study:
@@ -49,8 +51,13 @@ class Study:
     def outcome(self, shown: Answer) -> Any:
         return self._outcome if self._answered == self.question(shown.request) else None
 
-    def untouched(self, shown: Answer) -> bool:
-        return self._running is None and self.outcome(shown) is None
+    def obstacle(self, shown: Answer) -> str:
+        """Why it cannot be done, if so."""
+        return (
+            ""
+            if shown.result.scorer.statistics.has_rows
+            else "This needs the rows, and a covariance has none."
+        )
 
     def start(self, shown: Answer) -> None:
         self._running = self.question(shown.request)
@@ -62,6 +69,8 @@ class Study:
             self._running = None
 
     def describe(self, shown: Answer) -> Plain:
+        if obstacle := self.obstacle(shown):
+            return {"message": obstacle}
         outcome = self.outcome(shown)
         if self._running is not None:
             return {"waiting": self.waiting}
@@ -91,6 +100,7 @@ def _searching(request: Request) -> Plain:
 
 class Path(Study):
     offer, waiting = "Trace the path", "Tracing the path…"
+    about = "How do the edges and the held-out loss change with the penalty or prior size?"
     delay = 0.4  # A slider that is still moving needs the cores more.
 
     def question(self, request: Request) -> Any:
@@ -102,13 +112,15 @@ class Path(Study):
         along = path_parameter(score)
         return score.replace(**{along.name: along.default}) if along else score
 
-    def untouched(self, shown: Answer) -> bool:
-        return path_parameter(shown.request.score) is not None and super().untouched(shown)
-
-    def describe(self, shown: Answer) -> Plain:
+    def obstacle(self, shown: Answer) -> str:
         if path_parameter(score := shown.request.score) is None:
-            return {"message": f"{type(score).__name__} has no penalty or prior size to trace."}
-        return super().describe(shown)
+            return f"{type(score).__name__} has no penalty or prior size to trace."
+        return super().obstacle(shown)
+
+    def starts_unasked(self, shown: Answer) -> bool:
+        if self.obstacle(shown) or self._running is not None or self.outcome(shown) is not None:
+            return False
+        return shown.result.scorer.statistics.rows * len(shown.graph.nodes) <= _MOST_CELLS_UNASKED
 
     def compute(self, shown: Answer) -> Any:
         request = shown.request
@@ -121,8 +133,8 @@ class Path(Study):
             {
                 "value": getattr(trial.score, along.name),
                 "edges": trial.edges,
-                "loss": trial.loss,
-                "error": trial.standard_error,
+                "loss": finite(trial.loss),
+                "error": finite(trial.standard_error),
             }
             for trial in outcome.trials
         ]
