@@ -1,5 +1,6 @@
 """R's plain lists as pyscore's objects, and back."""
 
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -19,19 +20,39 @@ def table_from(data: Plain) -> Table:
     options = data["options"] or {}
     for name in options.keys() - Options._fields:
         raise PyscoreError(f"There is no argument {name!r}. {suggestion(name, Options._fields)}")
-    return Table(dict(zip(data["names"], map(_column, data["columns"]), strict=True)), **options)
+    return Table(dict(zip(_strings(data["names"]), _columns(data), strict=True)), **options)
 
 
-def _column(column: Any) -> Column:
-    """Copies, because R's memory is only lent."""
-    if isinstance(column, str):
-        return Unusable(column)
-    if isinstance(column, np.ndarray):
-        return np.where(np.isnan(column), np.nan, column)  # NA is a NaN that makes numpy warn.
-    codes, labels, declared = column
-    codes = np.maximum(codes, 0)  # NA is the lowest integer.
+def numeric_columns(data: Plain) -> list[str]:
+    kinds = zip(_strings(data["names"]), _strings(data["kinds"]), strict=True)
+    return [name for name, kind in kinds if kind == "number"]
+
+
+def _columns(data: Plain) -> Iterator[Column]:
+    """Unpacked into copies, because R's memory is only lent."""
+    kinds, labels, counts = _strings(data["kinds"]), _strings(data["labels"]), data["counts"].tolist()
+    numbers = np.where(
+        np.isnan(data["numbers"]), np.nan, data["numbers"]
+    )  # NA is a NaN that makes numpy warn.
+    codes = np.maximum(data["codes"], 0)  # NA is the lowest integer.
     codes -= 1
-    return Factor(codes, labels) if declared else Text(codes, labels)
+    rows = (len(numbers) + len(codes)) // max(kinds.count("number") + len(counts), 1)
+    measured = coded = label = 0
+    for kind in kinds:
+        if kind == "number":
+            yield numbers[measured * rows : (measured + 1) * rows]
+            measured += 1
+        elif kind in ("factor", "text"):
+            cells, levels = codes[coded * rows : (coded + 1) * rows], labels[label : label + counts[coded]]
+            yield Factor(cells, levels) if kind == "factor" else Text(cells, levels)
+            coded, label = coded + 1, label + len(levels)
+        else:
+            yield Unusable(kind)
+
+
+def _strings(vector: str | list[str]) -> list[str]:
+    """Both hosts hand over a vector of one as a scalar."""
+    return [vector] if isinstance(vector, str) else vector
 
 
 def score_from(score: Plain | None) -> Score | None:
@@ -49,7 +70,7 @@ def plain_score(score: Score) -> Plain:
 
 
 def graph_from(graph: Plain | None) -> Graph | None:
-    return None if graph is None else Graph.from_arcs(_pairs(graph), graph["nodes"])
+    return None if graph is None else Graph.from_arcs(_pairs(graph), _strings(graph["nodes"]))
 
 
 def plain_graph(graph: Graph) -> Plain:
@@ -65,7 +86,7 @@ def search_from(search: Plain) -> Plain:
         listed = set(white)
         options["knowledge"] = Knowledge(
             required=[(a, b) for a, b in white if a == b or (b, a) not in listed],
-            forbidden=[arc for arc in black if arc not in listed],
+            forbidden=black,
             joined=[(a, b) for a, b in white if a < b and (b, a) in listed],
         )
     if "start" in options:
@@ -74,4 +95,4 @@ def search_from(search: Plain) -> Plain:
 
 
 def _pairs(arcs: Plain | None) -> list[tuple[str, str]]:
-    return [] if arcs is None else list(zip(arcs["from"], arcs["to"], strict=True))
+    return [] if arcs is None else list(zip(_strings(arcs["from"]), _strings(arcs["to"]), strict=True))

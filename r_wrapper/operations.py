@@ -11,6 +11,7 @@ from pyscore.r_wrapper import crosschecking
 from pyscore.r_wrapper.arguments import (
     Plain,
     graph_from,
+    numeric_columns,
     plain_graph,
     plain_score,
     score_from,
@@ -80,8 +81,7 @@ def bind_scorer(data: Plain, score: Plain | None) -> str:
     table, chosen = table_from(data), score_from(score)
     if chosen is None or chosen.reading == "mixed":
         # As in bnlearn, numbers are measurements. Judged by its values, a column could change kind by fold.
-        numbers = [n for n, c in zip(data["names"], data["columns"], strict=True) if type(c) is np.ndarray]
-        table = ps.Table(table, continuous=numbers)
+        table = ps.Table(table, continuous=numeric_columns(data))
     scorer, ticket = bind(table, chosen), uuid.uuid4().hex
     marks = scorer.binding.downstream
     downstream = () if marks is None else [scorer.names[at] for at in np.flatnonzero(marks)]

@@ -2,6 +2,7 @@ import contextlib
 import pickle
 import random
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 from pyscore.errors import PyscoreError, PyscoreWarning
 from pyscore.graph import Knowledge, as_knowledge, read_knowledge, write_knowledge
 from pyscore.graph.rules import arcs_of
+from pyscore.learning import learn
 
 KNOWN = Knowledge([("a", "c")], [("c", "d")], [["a", "b"], ["c"]], forbid_within=[0])
 TEXT = "/knowledge\naddtemporal\n\n1* a b\n2 c\n\nforbiddirect\nc d\n\nrequiredirect\na c\n"
@@ -147,3 +149,38 @@ def test_any_text_gives_knowledge_or_an_error(path, text, seed):
     for whole in (text, TEXT[:at] + text + TEXT[at + 1 :]):
         with contextlib.suppress(PyscoreError):
             assert isinstance(read(path, whole), Knowledge)
+
+
+def demanded(knowledge):
+    return sorted(arcs_of(knowledge.rules("abc").required).tolist())
+
+
+def test_a_joined_pair_is_required_in_each_direction_that_is_left():
+    assert demanded(Knowledge(joined=[("a", "b")])) == [[0, 1], [1, 0]]
+    assert demanded(Knowledge(joined=[("a", "b")], forbidden=[("a", "b")])) == [[1, 0]]
+    assert demanded(Knowledge(joined=[("a", "b")], required=[("b", "a")])) == [[1, 0]]
+    assert demanded(Knowledge(joined=[("*", "b")], tiers=[["a"], ["b"], ["c"]])) == [[0, 1], [1, 2]]
+
+
+def test_joined_pairs_are_part_of_the_value(path):
+    joined = Knowledge(joined=[("a", "b")])
+    assert joined
+    assert joined == eval(repr(joined)) == Knowledge(joined=[("b", "a")]) != Knowledge()
+    with pytest.raises(PyscoreError, match="Tetrad's format cannot"):
+        write_knowledge(joined, path)
+
+
+def test_a_pair_that_cannot_be_joined_is_refused():
+    with pytest.raises(PyscoreError, match="ruled out in both directions"):
+        Knowledge(joined=[("a", "b")], tiers=[["a", "b"]], forbid_within=[0])
+    with pytest.raises(PyscoreError, match="cycle"):
+        Knowledge([("a", "b"), ("b", "c")], [("a", "c")], joined=[("a", "c")])
+
+
+@pytest.mark.parametrize("method", ["hc", "tabu", "boss", "grasp", "fges", "exact"])
+def test_a_search_joins_a_pair_in_the_better_direction(method):
+    a, b, c, noise = np.random.default_rng(0).normal(size=(4, 2000))
+    data = {"y": a + b + noise, "a": a, "b": b, "c": c}
+    found = learn(data, method=method, knowledge=Knowledge([("b", "y")], joined=[("y", "a"), ("b", "c")]))
+    assert set(found.dag.edges) - {("b", "c"), ("c", "b")} == {("a", "y"), ("b", "y")}
+    assert len(found.dag.edges) == 3

@@ -104,6 +104,8 @@ def _from_pandas(data: Any) -> Frame:
 def _from_mapping(data: Mapping[Any, Any]) -> Frame:
     length = None
     for name, column in data.items():
+        if isinstance(column, Unusable):
+            continue
         if (
             isinstance(column, str | Mapping | set)
             or not isinstance(column, Sized)
@@ -118,7 +120,7 @@ def _from_mapping(data: Mapping[Any, Any]) -> Frame:
                 "Give columns of one length."
             )
         length = _length(column)
-    return _frame(list(map(str, data)), list(data.values()), length or 0)
+    return _frame(list(map(str, data)), list(data.values()), len(data) if length is None else length)
 
 
 def _from_array(data: Any) -> Frame:

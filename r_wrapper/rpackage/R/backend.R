@@ -43,17 +43,19 @@ start_reticulate <- function() {
     Sys.setenv(RETICULATE_USE_MANAGED_VENV = "no")
     on.exit(Sys.unsetenv("RETICULATE_USE_MANAGED_VENV"))
   }
-  chosen <- tryCatch(reticulate::py_config()$python, error = function(error) {
+  # In any folder with a pyproject.toml, it would warn that Poetry is missing.
+  chosen <- tryCatch(suppressWarnings(reticulate::py_config())$python, error = function(error) {
     fail("Python did not start: ", conditionMessage(error), "\n", remedy)
   })
   ours <- usable && normalizePath(dirname(chosen)) == normalizePath(dirname(recorded))
   module <- "pyscore.r_wrapper.backend"
   tryCatch(
-    if (ours) reticulate::import_from_path(module, state$installation$root)$call else reticulate::import(module)$call,
+    if (ours) reticulate::import_from_path(module, state$installation$root) else reticulate::import(module),
     error = function(error) {
-      fail("The Python in use, ", chosen, ", cannot import pyscore (", sub("\n.*", "", conditionMessage(error)), "). ", remedy)
+      cause <- sub("\n.*", "", conditionMessage(error))
+      fail("The Python in use, ", chosen, ", cannot import pyscore (", cause, "). ", remedy)
     }
-  )
+  )$call
 }
 
 # reticulate refuses a conda environment's Python unless it can find conda. A link to it needs no conda.

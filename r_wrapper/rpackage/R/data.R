@@ -1,5 +1,4 @@
-# R's data and arguments as plain values. Both hosts read a one-element vector as a scalar, so a
-# vector of any length goes as a list, or as an array if it is long.
+# R's data and arguments as plain values. Each object costs time to cross, so the columns go packed.
 
 plain_data <- function(data, ...) {
   if (is.matrix(data)) data <- as.data.frame(data)
@@ -9,24 +8,36 @@ plain_data <- function(data, ...) {
     fail("More than one column is named \"", columns[twice], "\". Give each its own name.")
   }
   options <- plain_arguments(list(...))
-  if (is.numeric(options$weights)) options$weights <- plain_column(options$weights)
-  list(names = as.list(enc2utf8(columns)), columns = unname(lapply(data, plain_column)), options = options)
+  if (is.numeric(options$weights)) options$weights <- packed(list(options$weights), as.double)
+  data <- unname(unclass(data))
+  kinds <- vapply(data, kind_of, "")
+  data[kinds == "text"] <- lapply(data[kinds == "text"], function(text) factor(text, unique(text)))
+  coded <- data[kinds == "factor" | kinds == "text"]
+  labels <- lapply(coded, attr, "levels")
+  list(
+    names = strings(columns), kinds = kinds, options = options,
+    numbers = packed(data[kinds == "number"], as.double), codes = packed(coded, as.integer),
+    labels = strings(unlist(labels)), counts = array(lengths(labels))
+  )
 }
 
-# Numbers; or codes, their labels and whether those are declared levels; or why the column is of no use.
-plain_column <- function(column) {
-  if (is.factor(column)) return(list(array(as.integer(column)), labels_of(levels(column)), TRUE))
+# "factor", "number", "text", or why the column is of no use.
+kind_of <- function(column) {
+  if (is.factor(column)) return("factor")
   if (NCOL(column) != 1) return("holds a matrix or a data frame")
-  if (is.numeric(column)) return(array(as.double(column)))
-  if (is.character(column) || is.logical(column)) {
-    labels <- unique(column[!is.na(column)])
-    return(list(array(match(column, labels)), labels_of(labels), FALSE))
-  }
+  if (is.numeric(column)) return("number")
+  if (is.character(column) || is.logical(column)) return("text")
   if (inherits(column, c("Date", "POSIXt", "difftime"))) return("holds dates or times")
   paste("holds values of type", typeof(column))
 }
 
-labels_of <- function(values) as.list(enc2utf8(paste0(values)))
+packed <- function(columns, convert) {
+  cells <- convert(unlist(lapply(columns, convert)))
+  dim(cells) <- length(cells)
+  cells
+}
+
+strings <- function(values) enc2utf8(paste0(values))
 
 plain_arguments <- function(arguments) {
   if (!length(arguments)) return(NULL)

@@ -4,16 +4,24 @@ plain_graph <- function(x, name = "x") {
   if (!inherits(x, c("bn", "bn.fit"))) {
     fail(name, " is ", described(x), ", which is not a graph. Give a bn or a bn.fit, as from model2network().")
   }
-  c(list(nodes = labels_of(bnlearn::nodes(x))), plain_arcs(x, name))
+  c(list(nodes = strings(bnlearn::nodes(x))), plain_arcs(bnlearn::arcs(x)))
 }
 
-plain_arcs <- function(arcs, name) {
-  if (is.null(arcs)) return(NULL)
-  arcs <- arc_matrix(arcs, name)
-  list(from = labels_of(arcs[, 1]), to = labels_of(arcs[, 2]))
+plain_arcs <- function(arcs) if (!is.null(arcs)) list(from = strings(arcs[, 1]), to = strings(arcs[, 2]))
+
+# As in bnlearn, the whitelist wins.
+arc_lists <- function(whitelist, blacklist) {
+  white <- arc_matrix(whitelist, "whitelist")
+  black <- arc_matrix(blacklist, "blacklist")
+  if (length(white) && length(black)) {
+    overruled <- duplicated(rbind(black, white), fromLast = TRUE)[seq_len(nrow(black))]
+    black <- black[!overruled, , drop = FALSE]
+  }
+  list(whitelist = if (length(white)) white, blacklist = if (length(black)) black)
 }
 
 arc_matrix <- function(given, name) {
+  if (is.null(given)) return(NULL)
   arcs <- if (inherits(given, c("bn", "bn.fit"))) bnlearn::arcs(given) else given
   if (is.data.frame(arcs)) arcs <- as.matrix(arcs)
   if (is.list(arcs) && all(lengths(arcs) == 2)) arcs <- do.call(rbind, arcs)
@@ -21,7 +29,8 @@ arc_matrix <- function(given, name) {
   if (!is.matrix(arcs) || ncol(arcs) != 2 || (nrow(arcs) && !is.character(arcs)) || anyNA(arcs)) {
     fail(name, " is ", described(given), ". Give two columns of node names, from and to, without NA.")
   }
-  if (identical(colnames(arcs), c("to", "from"))) arcs[, 2:1, drop = FALSE] else arcs
+  if (identical(colnames(arcs), c("to", "from"))) arcs <- arcs[, 2:1, drop = FALSE]
+  `dimnames<-`(arcs, list(NULL, c("from", "to")))
 }
 
 as_bn <- function(graph, data = NULL) {

@@ -7,11 +7,11 @@ ps_learn <- function(data, score = NULL, method = "auto", whitelist = NULL, blac
   if (!is.null(start)) search$start <- plain_graph(start, "start")
   found <- python("learn", plain_data(data, ...), plain_score(score), search)
   bn <- as_bn(found$graph, data)
+  bn$learning[c("whitelist", "blacklist")] <- arc_lists(whitelist, blacklist)
   bn$learning$pyscore <- c(list(score = as_ps_score(found$score)), found$about)
   bn
 }
 
 plain_search <- function(whitelist, blacklist, ...) {
-  lists <- list(whitelist = plain_arcs(whitelist, "whitelist"), blacklist = plain_arcs(blacklist, "blacklist"))
-  c(plain_arguments(list(...)), lists)
+  c(plain_arguments(list(...)), lapply(arc_lists(whitelist, blacklist), plain_arcs))
 }

@@ -26,6 +26,9 @@ test_that("whitelists and blacklists follow bnlearn's rules", {
     expect_false("B" %in% nbr(learn(blacklist = rbind(c("A", "B"), c("B", "A"))), "A"))
   }
   expect_true(joins(ps_learn(few, whitelist = data.frame(to = "C", from = "F")), "F", "C"))
+  kept <- ps_learn(learning.test, whitelist = c("A", "B"), blacklist = both)
+  expect_identical(whitelist(kept), cbind(from = "A", to = "B"))
+  expect_same_graph(cpdag(kept, wlbl = TRUE), truth)
   expect_same_graph(ps_learn(few, whitelist = both[0, ]), ps_learn(few))
   expect_refusal(ps_learn(few, whitelist = c("A", "b")), 'whitelist or blacklist names "b"')
   expect_refusal(ps_learn(few, blacklist = 1:2), "two columns of node names")
@@ -76,4 +79,13 @@ test_that("ps_tune tries each value", {
   expect_close(tuned$table$loss[2], loss(ps_cv(marks[1:4], sem_bic(50), method = "hc", folds = 4)))
   expect_same_graph(tuned$dag, ps_learn(marks[1:4], tuned$best, "hc"))
   expect_gt(nrow(ps_tune(few, bdeu(), method = "hc")$table), 5)
+})
+
+test_that("everything works in a forked child", {
+  everything <- function(data) {
+    list(ps_learn(data), loss(ps_cv(data)), ps_boot(data, resamples = 4), ps_tune(data, folds = 3, method = "hc"))
+  }
+  sets <- list(transform(few, A = as.character(A)), gaussian.test)
+  here <- lapply(sets, everything)
+  expect_identical(parallel::mclapply(sets, everything, mc.cores = if (.Platform$OS.type == "unix") 2 else 1), here)
 })
