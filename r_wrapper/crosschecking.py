@@ -74,7 +74,9 @@ def _folded(
         _repeated(positions.searchsorted(rows), weights)
         for rows, weights in zip(result.held_out, result.held_out_weights, strict=True)
     ]
-    fit = {"fit": "bayes", "fit_arguments": {"iss": 1.0}} if bayes else {"fit": None, "fit_arguments": {}}
+    fit: Plain = (
+        {"fit": "bayes", "fit_arguments": {"iss": 1.0}} if bayes else {"fit": None, "fit_arguments": {}}
+    )
     task = _task(dataset, dag, np.concatenate(held)) | fit | {"sizes": list(map(len, held))}
     return [[fold, loss] for fold, loss in enumerate(result.fold_losses.tolist(), 1)], task
 

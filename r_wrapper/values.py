@@ -8,7 +8,12 @@ from typing import Any
 import numpy as np
 from rpy2 import rinterface as r
 
-_VECTORS = {str: r.StrSexpVector, bool: r.BoolSexpVector, int: r.IntSexpVector, float: r.FloatSexpVector}
+_VECTORS: dict[type, Any] = {
+    str: r.StrSexpVector,
+    bool: r.BoolSexpVector,
+    int: r.IntSexpVector,
+    float: r.FloatSexpVector,
+}
 
 
 def from_r(value: Any) -> Any:

@@ -10,7 +10,8 @@ _LIST = rf"\[(?:{_QUOTED}|[-\d.e, ])*\]"
 # Quoted text is matched whole, so that a column named 'None' or 'SemBic' keeps its name.
 _PIECES = re.compile(
     rf"Table\(\.\.\., (?P<option>\w+=(?:{_LIST}|{_QUOTED}))\)|(?P<list>{_LIST})|(?P<quoted>{_QUOTED})"
-    r"|(?P<number>\b\d+)\.0\b(?!\.\d)|(?P<word>\b(?:[Tt]he knowledge|[A-Za-z_]\w*))(?P<sign>=(?![\s.,]|$)|\()?"
+    r"|(?P<number>\b\d+)\.0\b(?!\.\d)|"
+    r"(?P<word>\b(?:[Tt]he knowledge|[A-Za-z_]\w*))(?P<sign>=(?![\s.,]|$)|\()?"
 )
 _WORDS = {
     "None": "NULL",

@@ -80,7 +80,8 @@ def test_r_cmd_check_is_clean(tmp_path):
     (tmp_path / "src" / "contrib").mkdir(parents=True)
     (tmp_path / "src" / "contrib" / "PACKAGES").touch()
     (tmp_path / "profile.R").write_text(
-        'options(repos = sapply(c("CRAN", "BioCsoft", "BioCann", "BioCexp"), function(.) Sys.getenv("EMPTY")))\n'
+        'usual <- c("CRAN", "BioCsoft", "BioCann", "BioCexp")\n'
+        'options(repos = sapply(usual, function(name) Sys.getenv("EMPTY")))\n'
     )
     variables = {"R_PROFILE_USER": str(tmp_path / "profile.R"), "EMPTY": tmp_path.as_uri(), "LANG": "C.UTF-8"}
     done = run("R", "CMD", "check", "--no-manual", archive, folder=tmp_path, **variables)

@@ -87,7 +87,7 @@ class Knowledge:
             (a, b) for a, b in self.joined if a == b or not (self.allows(a, b) or self.allows(b, a))
         ]:
             raise PyscoreError(
-                f"To be joined, but ruled out in both directions: {spelled(apart, '--')}. Drop one of the rules."
+                f"To be joined, but ruled out in both directions: {spelled(apart, '--')}. Drop a rule."
             )
         settled = [(a, b) for a, b in self._demanded() if not self.allows(b, a)]
         topological(

@@ -17,7 +17,8 @@ stopifnot(isTRUE(all.equal(tortured, expected)))
 megabytes_after <- function(calls) {
   for (call in seq_len(calls)) use(fresh(5000))
   gc()
-  scan(text = grep("^VmRSS", readLines("/proc/self/status"), value = TRUE), what = list("", 0, ""), quiet = TRUE)[[2]] / 1024
+  resident <- grep("^VmRSS", readLines("/proc/self/status"), value = TRUE)
+  as.numeric(gsub("[^0-9]", "", resident)) / 1024
 }
 before <- megabytes_after(300)
 cat(megabytes_after(1000) - before)

@@ -22,7 +22,8 @@ run_bnlearn <- function(task) {
   data <- list2DF(structure(data, names = bnlearn::nodes(dag)))
   # Its warnings are about arguments that the user never wrote, such as an unusual k.
   nodes <- suppressWarnings(do.call(function(...) bnlearn::score(dag, data, by.node = TRUE, ...), task$arguments))
-  list(version = unname(getNamespaceVersion("bnlearn")), nodes = as.list(unname(nodes)), folds = fold_losses(task, dag, data))
+  version <- unname(getNamespaceVersion("bnlearn"))
+  list(version = version, nodes = as.list(unname(nodes)), folds = fold_losses(task, dag, data))
 }
 
 fold_losses <- function(task, dag, data) {

@@ -61,7 +61,8 @@ test_that("it works on PSOCK and forked clusters", {
 test_that("many scores can take turns", {
   funs <- lapply(1:9, function(size) ps_custom_score(bdeu(size)))
   for (size in c(1:9, 1:9)) {
-    expect_close(score(truth, few, type = "custom-score", fun = funs[[size]]), score(truth, few, type = "bde", iss = size))
+    ours <- score(truth, few, type = "custom-score", fun = funs[[size]])
+    expect_close(ours, score(truth, few, type = "bde", iss = size))
   }
 })
 

@@ -56,7 +56,7 @@ test_that("every kind of column is read", {
 })
 
 test_that("NA is a gap in every kind of column", {
-  data <- data.frame(a = few$A, b = as.character(few$B), c = few$F == "a", d = as.integer(few$D), e = gaussian.test$A[1:500])
+  data <- with(few, data.frame(a = A, b = as.character(B), c = C == "a", d = as.integer(D), e = gaussian.test$A[1:500]))
   for (at in 1:5) data[at, at] <- NA
   dag <- model2network("[a][b|a][c|b][d|c][e|d]")
   expect_warning(total <- ps_score(dag, data), "Dropped 5 of 500 rows", class = "pyscore_warning")
@@ -82,7 +82,8 @@ test_that("names are never read as code", {
 })
 
 test_that("Python's conditions arrive in R's terms", {
-  error <- tryCatch(ps_score(model2network("[None]"), data.frame(None = c("1.5", "2.5", "x")), sem_bic()), error = identity)
+  typo <- data.frame(None = c("1.5", "2.5", "x"))
+  error <- tryCatch(ps_score(model2network("[None]"), typo, sem_bic()), error = identity)
   expect_identical(conditionMessage(error), paste(
     'Column "None" holds text ("x" in row 3), and sem_bic() needs numbers. Correct the value, mark it as a gap',
     'with missing_values=, or declare the column with discrete = c("None").'
