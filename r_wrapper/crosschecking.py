@@ -157,7 +157,12 @@ class CrossCheck(Displayed):
             Section(_FOLD_COLUMNS, shown(self.fold_rows)),
         ]
         given = ", ".join(f"{name} = {value!r}" for name, value in self.arguments.items())
-        return title, sections, [f"bnlearn was given {given}."]
+        notes = [f"bnlearn was given {given}."]
+        if any(row[-1] is None for row in self.node_rows + self.fold_rows):
+            notes.append(
+                "Some loss or score is not finite, as when a fold holds a configuration too rare to fit."
+            )
+        return title, sections, notes
 
 
 def _beside(ours: list[list[Any]], theirs: list[float]) -> list[tuple[Any, ...]]:

@@ -18,6 +18,7 @@ from pyscore.r_wrapper.arguments import (
     search_from,
     table_from,
 )
+from pyscore.r_wrapper.wording import in_r_terms
 from pyscore.scorer import bind
 from pyscore.table.options import Options
 
@@ -107,5 +108,6 @@ def pose_check(data: Plain, graph: Plain, score: Plain | None, folds: Any, seed:
 
 
 def judge_check(ours: Plain, theirs: Plain | None) -> Plain:
-    check = crosschecking.CrossCheck(ours, theirs)
+    worded = {key: in_r_terms(ours[key]) for key in ("score", "lacks") if key in ours}
+    check = crosschecking.CrossCheck(ours | worded, theirs)
     return check.to_dict() | {"text": check.text()}
