@@ -212,15 +212,14 @@ class Search:
             raise PyscoreError(
                 f"The start has {spelled(barred)}, which the knowledge rules out. Change one of them."
             )
-        demands = np.bincount(
-            [head for _, head in {*map(tuple, required), *map(tuple, arcs.tolist())}], minlength=1
-        )
+        demanded = sorted({*map(tuple, required), *map(tuple, arcs.tolist())})
+        demands = np.bincount([head for _, head in demanded], minlength=1)
         if demands.max() > cap:
             node = names[demands.argmax()]
             why = "max_parents is" if cap == self.max_parents else "so few rows allow only"
             raise PyscoreError(
                 f"The required edges or the start give {node!r} {demands.max()} parents "
-                f"({spelled([(parent, node) for parent in graph.parents(node)])}), "
+                f"({spelled([(names[tail], node) for tail, head in demanded if names[head] == node])}), "
                 f"but {why} {cap}. Drop some."
             )
         GraphScore(scorer, graph)  # Refuses a start that has no score.
