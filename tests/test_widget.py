@@ -5,10 +5,10 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from pyscore.widgets import explore
 
 import pyscore as ps
 from pyscore.scores.parameters import Choice, Number, Switch
+from pyscore.widgets import explore
 
 DATA, TRUTH = ps.example(300)
 CATEGORIES = {name: np.where(DATA[name].to_numpy() > 0, "high", "low") for name in DATA.columns}
@@ -43,8 +43,11 @@ def test_every_parameter_of_every_score_has_a_working_control(name):
     enter(explorer, "score", kind)
     assert list(explorer.controls.fields) == ["score", "graph", *kind.parameters]
     for key, parameter in kind.parameters.items():
-        if isinstance(parameter, Choice | Switch):
-            value = entry = parameter.choices[-1] if isinstance(parameter, Choice) else False
+        if isinstance(parameter, Choice):
+            value = entry = parameter.choices[-1]
+        elif isinstance(parameter, Switch):
+            assert explorer.controls.fields[key].entry.label == "auto"
+            value, entry = False, "no"
         else:
             value = parameter.slider[1] if isinstance(parameter, Number) else 77
             entry = str(value)
@@ -168,6 +171,14 @@ def test_edits_are_scored_marked_and_undone():
     for _ in steps:
         explorer.undo()
     assert explorer.graph == TRUTH and not explorer.view.summary["undo"]
+
+
+def test_the_layout_comes_back_after_a_much_denser_graph():
+    explorer = explore(DATA)
+    first = explorer._shown.scene.boxes
+    for penalty in (0, 2):
+        explorer.score = ps.SemBic(penalty)
+        assert (explorer.wait()._shown.scene.boxes == first) == (penalty == 2)
 
 
 def test_a_cycle_is_refused():

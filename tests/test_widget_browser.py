@@ -121,8 +121,13 @@ def test_pan_and_zoom_outlast_a_change(lab):
     type_penalty(lab, "3")
     shows(lab, TRUTH, ps.SemBic(3))
     assert lab.find(node("rain")).rect == panned
+    lab.value("w._obey('select', ['rain'])")
+    lab.find(".ps-inspector b")
+    until(lambda: lab.find(node("rain")).rect["x"] == pytest.approx(panned["x"], abs=1))
+    lab.click(".ps-inspector .ps-close")
+    until(lambda: not lab.texts(".ps-inspector b"))
     lab.press("Fit")
-    assert lab.find(node("rain")).rect == start
+    until(lambda: lab.find(node("rain")).rect == start)
 
 
 def test_names_stay_text_in_every_panel(lab):

@@ -7,9 +7,9 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from pyscore.widgets import explore
 
 import pyscore as ps
+from pyscore.widgets import explore
 
 pytestmark = pytest.mark.filterwarnings("ignore:The Nandy rule")
 

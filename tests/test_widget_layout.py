@@ -29,6 +29,11 @@ def test_any_graph_is_drawn_soundly_near_any_other(seed):
         assert all(left < box.x < left + width and top < box.top < top + height for box in boxes.values())
 
 
+def test_a_dense_graph_is_drawn_without_bends():
+    scene = arrange(Graph(itertools.combinations(NAMES, 2)))
+    assert scene.depth == 40 and [len(route) for route in scene.routes.values()] == [2] * 780
+
+
 def test_removing_an_edge_moves_no_node():
     graph = random_graph(0, 60)
     home = arrange(graph)

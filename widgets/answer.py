@@ -3,16 +3,18 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
-from pyscore.widgets.request import Request
-
 from pyscore.graph import Graph, Knowledge, compare
 from pyscore.graph.edges import Edge, spelled
 from pyscore.graph.scene import Scene, arrange
 from pyscore.learning import Learned
 from pyscore.report import GraphScore
 from pyscore.scorer import bind
+from pyscore.widgets.request import Request
 
 _FEW = 4
+_MOST_HOMES = 6
+
+Homes = tuple[Scene, ...]
 
 
 @dataclass(frozen=True)
@@ -22,15 +24,15 @@ class Answer:
     result: GraphScore
     notes: tuple[str, ...]
     scene: Scene
-    home: Scene
-    """The drawing that later ones stay close to. Following the latest instead would let them drift."""
+    homes: Homes
+    """The drawings that later ones stay close to. Following the latest instead would let them drift."""
     marks: dict[Edge, str]
     earlier_total: float | None
     """The total before the graph changed, if the same score gave it."""
 
     def tidied(self) -> Self:
         scene = arrange(self.graph)
-        return replace(self, scene=scene, home=scene)
+        return replace(self, scene=scene, homes=(scene,))
 
 
 def answer(request: Request, last: Answer | None) -> Answer:
@@ -46,15 +48,15 @@ def answer(request: Request, last: Answer | None) -> Answer:
     notes += tuple(scorer.singularities)
     if last is None or last.request.columns != request.columns:
         scene = arrange(graph)
-        return Answer(request, graph, result, notes, scene, scene, {}, None)
+        return Answer(request, graph, result, notes, scene, (scene,), {}, None)
     if graph == last.graph:
-        return Answer(request, graph, result, notes, last.scene._replace(graph=graph), last.home, {}, None)
-    scene, home = draw_near(graph, last.home)
+        return Answer(request, graph, result, notes, last.scene._replace(graph=graph), last.homes, {}, None)
+    scene, homes = draw_near(graph, last.homes)
     change = compare(graph, last.graph, cpdag=False)
     kinds = {"gone": change.missing, "new": change.extra, "turned": change.misdirected}
     marks = {edge: mark for mark, edges in kinds.items() for edge in edges}
     earlier = last.result.total if last.request.score == request.score else None
-    return Answer(request, graph, result, notes, scene, home, marks, earlier)
+    return Answer(request, graph, result, notes, scene, homes, marks, earlier)
 
 
 def _broken_rules(graph: Graph, knowledge: Knowledge) -> tuple[str, ...]:
@@ -69,11 +71,14 @@ def _broken_rules(graph: Graph, knowledge: Knowledge) -> tuple[str, ...]:
     return (f"This graph breaks the rules about {spelled(broken)}.",) if broken else ()
 
 
-def draw_near(graph: Graph, home: Scene) -> tuple[Scene, Scene]:
-    """A scene and its home. That is new if most edges are, or if they would stretch the old one too far."""
-    if len(compare(graph, home.graph, cpdag=False).extra) <= max(_FEW, len(home.routes)):
+def draw_near(graph: Graph, homes: Homes) -> tuple[Scene, Homes]:
+    """A scene close to the most similar home. If that would have to change too much, it is a new home."""
+    changes = [(compare(graph, home.graph, cpdag=False), home) for home in homes]
+    change, home = min(changes, key=lambda pair: pair[0].shd)
+    kept = len(home.routes) - len(change.missing)
+    if len(change.extra) <= max(_FEW, kept) and len(change.missing) <= max(len(graph.nodes), 2 * kept):
         scene = arrange(graph, home)
         if scene.depth - home.depth <= max(_FEW, home.depth / 3):
-            return scene, home
+            return scene, homes
     scene = arrange(graph)
-    return scene, scene
+    return scene, (*homes[: _MOST_HOMES - 1], scene)

@@ -5,13 +5,13 @@ from itertools import permutations
 from typing import Any
 
 import numpy as np
-from pyscore.widgets.request import Request
 
 import pyscore
 from pyscore.graph import Knowledge
 from pyscore.graph.edges import Edge, ends_of
 from pyscore.scores import Score
 from pyscore.table import Covariance
+from pyscore.widgets.request import Request
 
 
 def python(request: Request) -> str:

@@ -90,13 +90,34 @@ class Slid(Typed):
             self._tell(self._value_at(change.new))
 
 
+class Switched(Field):
+    """It holds words, since a menu takes None to mean that nothing is chosen."""
+
+    _WORDS = ("auto", "yes", "no")
+    _VALUES = (None, True, False)
+
+    def __init__(self, parameter: Switch, send: Send) -> None:
+        super().__init__(
+            parameter.name, ui.Dropdown(options=self._WORDS), send, parameter.tetrad, parameter.help
+        )
+
+    def show(self, value: Any) -> None:
+        super().show(self._WORDS[self._VALUES.index(value)])
+
+    def _report(self, value: str) -> None:
+        self._tell(self._VALUES[self._WORDS.index(value)])
+
+
 def field_for(parameter: Parameter[Any], send: Send) -> Field:
-    if isinstance(parameter, Number):
-        return Slid(parameter, send)
-    if not isinstance(parameter, Choice | Switch):
-        return Typed(parameter, send)
-    options = parameter.choices if isinstance(parameter, Choice) else {"auto": None, "yes": True, "no": False}
-    return Field(parameter.name, ui.Dropdown(options=options), send, parameter.tetrad, parameter.help)
+    match parameter:
+        case Number():
+            return Slid(parameter, send)
+        case Switch():
+            return Switched(parameter, send)
+        case Choice():
+            menu = ui.Dropdown(options=parameter.choices)
+            return Field(parameter.name, menu, send, parameter.tetrad, parameter.help)
+    return Typed(parameter, send)
 
 
 class Controls(ui.VBox):

@@ -1,11 +1,10 @@
 """Changes to one edge: of the graph, or of the rules that a search obeys."""
 
-from pyscore.widgets.answer import Answer
-from pyscore.widgets.request import Request
-
 from pyscore.errors import PyscoreError, suggestion
 from pyscore.graph import Graph, Knowledge
 from pyscore.graph.edges import Edge, spelled
+from pyscore.widgets.answer import Answer
+from pyscore.widgets.request import Request
 
 ACTIONS = ("add", "remove", "reverse", "require", "forbid", "free")
 

@@ -9,6 +9,11 @@ from typing import Any
 import ipywidgets as ui
 import traitlets
 from IPython.display import publish_display_data
+
+from pyscore._files import write_text
+from pyscore.graph import Knowledge
+from pyscore.graph.write import ENDINGS, format_of, graph_text
+from pyscore.scores import Score
 from pyscore.widgets import code, view
 from pyscore.widgets.answer import Answer, answer
 from pyscore.widgets.controls import HOLD, Controls
@@ -17,11 +22,6 @@ from pyscore.widgets.panels import Panels
 from pyscore.widgets.request import Request
 from pyscore.widgets.shelf import REFERENCE
 from pyscore.widgets.threads import Latest
-
-from pyscore._files import write_text
-from pyscore.graph import Knowledge
-from pyscore.graph.write import ENDINGS, format_of, graph_text
-from pyscore.scores import Score
 
 
 class _Asked(traitlets.Any):

@@ -4,14 +4,13 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
+from pyscore.graph.edges import Edge
 from pyscore.widgets import code
 from pyscore.widgets.answer import Answer
 from pyscore.widgets.request import Request
 from pyscore.widgets.shelf import Shelf
 from pyscore.widgets.studies import Bootstrap, Crosscheck, Path, Study
 from pyscore.widgets.view import Plain
-
-from pyscore.graph.edges import Edge
 
 
 class Panels:

@@ -5,14 +5,12 @@ from contextlib import suppress
 from itertools import count
 from typing import Any
 
-from pyscore.widgets.answer import Answer, draw_near
-from pyscore.widgets.view import Plain
-
 from pyscore.errors import PyscoreError, suggestion
 from pyscore.graph import Graph, as_graph, compare
-from pyscore.graph.scene import Scene
 from pyscore.graph.svg import draw
 from pyscore.report import GraphScore
+from pyscore.widgets.answer import Answer, Homes, draw_near
+from pyscore.widgets.view import Plain
 
 REFERENCE = "reference"
 
@@ -21,7 +19,7 @@ class Shelf:
     def __init__(self) -> None:
         self.graphs: dict[str, Graph] = {}
         self._drawn: dict[Graph, str] = {}
-        self._home: Scene | None = None
+        self._homes: Homes = ()
 
     def put(self, name: str | None, graph: Any, columns: tuple[str, ...]) -> None:
         if name is None:
@@ -37,8 +35,8 @@ class Shelf:
 
     def cards(self, shown: Answer) -> list[Plain]:
         """Best first, and last those that this score cannot judge. The graph on screen has no name."""
-        earlier = self._drawn if self._home is shown.home else {}
-        self._drawn, self._home = {}, shown.home
+        earlier = self._drawn if self._homes is shown.homes else {}
+        self._drawn, self._homes = {}, shown.homes
         cards = [self._card(name, shown, earlier) for name in (None, *self.graphs)]
         return sorted(cards, key=lambda card: ("error" in card, -card.get("total", 0)))
 
@@ -52,7 +50,7 @@ class Shelf:
         distance = None
         with suppress(PyscoreError):  # There is no reference, or its own card says what is wrong.
             distance = compare(graph, self.get(REFERENCE, columns)).shd
-        self._drawn[graph] = earlier.get(graph) or draw(draw_near(graph, shown.home)[0])
+        self._drawn[graph] = earlier.get(graph) or draw(draw_near(graph, shown.homes)[0])
         return {
             "name": name,
             "total": result.total,

@@ -8,18 +8,17 @@ from functools import partial
 from importlib.util import find_spec
 from typing import Any
 
-from pyscore.r_wrapper import crosscheck
-from pyscore.widgets.answer import Answer
-from pyscore.widgets.request import Request
-from pyscore.widgets.threads import Latest, main_thread_caller
-from pyscore.widgets.view import Plain, worded
-
 from pyscore.graph.edges import Edge
+from pyscore.r_wrapper import crosscheck
 from pyscore.scores import Score
 from pyscore.scores.parameters import Number
 from pyscore.validation import bootstrap, tune
 from pyscore.validation.results import finite
 from pyscore.validation.tuning import usual_parameter
+from pyscore.widgets.answer import Answer
+from pyscore.widgets.request import Request
+from pyscore.widgets.threads import Latest, main_thread_caller
+from pyscore.widgets.view import Plain, worded
 
 FOLDS, RESAMPLES = 5, 100
 _MOST_ROWS = 600
@@ -98,6 +97,10 @@ def _searching(request: Request) -> Plain:
     return {"method": request.search.method, "knowledge": request.knowledge, "seed": request.search.seed}
 
 
+def _further_notes(outcome: Any, shown: Answer) -> list[str]:
+    return [note for note in outcome.notes if note not in shown.notes]
+
+
 class Path(Study):
     offer, waiting = "Trace the path", "Tracing the path…"
     about = "How do the edges and the held-out loss change with the penalty or prior size?"
@@ -146,6 +149,7 @@ class Path(Study):
             "trials": trials,
             "method": shown.request.search.method,
             "folds": FOLDS,
+            "notes": _further_notes(outcome, shown),
         }
 
 
@@ -171,7 +175,7 @@ class Bootstrap(Study):
         about = f"The share of {RESAMPLES} resamples in which {shown.request.search.method} joined each pair."
         if len(rows) > _MOST_ROWS:
             about += f" These are the strongest {_MOST_ROWS} of {len(rows):,}."
-        return {"rows": rows[:_MOST_ROWS], "about": about}
+        return {"rows": rows[:_MOST_ROWS], "about": about, "notes": _further_notes(outcome, shown)}
 
 
 class Crosscheck(Study):

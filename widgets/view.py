@@ -10,12 +10,12 @@ from typing import Any
 
 import anywidget
 import traitlets
-from pyscore.widgets.answer import Answer
 
 from pyscore.errors import PyscoreError
 from pyscore.graph import Graph
 from pyscore.graph.edges import Edge
 from pyscore.graph.svg import draw
+from pyscore.widgets.answer import Answer
 
 Plain = dict[str, Any]
 

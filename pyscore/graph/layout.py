@@ -11,6 +11,8 @@ BEND_GAP = 9.0
 NODE_INERTIA = 8.0
 # Sweeps times points, so that a large graph gets fewer sweeps rather than more time.
 WORK = 60_000
+# Beyond this no line can be followed anyway, and edges pass behind nodes instead of between them.
+MOST_BENDS = 8_000
 
 Links = list[list[int]]
 
@@ -31,7 +33,13 @@ class Layout(NamedTuple):
 
 def lay_out(widths: Sequence[float], arcs: Sequence[tuple[int, int]]) -> Layout:
     """Place nodes of these widths. Each arc must lead from a lower number to a higher one."""
-    layer, paths = _with_bends(_layers(len(widths), arcs), arcs)
+    layer = _layers(len(widths), arcs)
+    if _is_tangle(layer, arcs):
+        # With no bends between them, nodes would be pulled into one column. The golden ratio scatters them.
+        span = 200 * max(layer)
+        homes = [Spot(span * (0.618034 * node % 1), own) for node, own in enumerate(layer)]
+        return lay_out_near(widths, arcs, homes, [{}] * len(arcs))
+    layer, paths = _with_bends(layer, arcs)
     above, below = _links(len(layer), [step for path in paths for step in pairwise(path)])
     sweeps = max(2, min(60, WORK // len(layer)))
     rows = _ordered_rows(layer, above, below, sweeps)
@@ -59,7 +67,13 @@ def lay_out_near(
     return Layout(x, layer, paths)
 
 
+def _is_tangle(layer: list[int], arcs: Sequence[tuple[int, int]]) -> bool:
+    return sum(layer[head] - layer[tail] - 1 for tail, head in arcs) > MOST_BENDS
+
+
 def _with_bends(layer: list[int], arcs: Sequence[tuple[int, int]]) -> tuple[list[int], Links]:
+    if _is_tangle(layer, arcs):
+        return layer, [list(arc) for arc in arcs]
     paths = []
     for tail, head in arcs:
         crossed = range(layer[tail] + 1, layer[head])

@@ -144,7 +144,7 @@ def _tops(layout: Layout) -> dict[int, float]:
     tops, top = {}, min(reach) * (HEIGHT + LEAST_GAP)
     for layer, sideways in reach.items():
         tops[layer] = top
-        top += HEIGHT + min(LEAST_GAP + sideways / 9, 130)
+        top += HEIGHT + min(LEAST_GAP + sideways / 9, 190)
     return tops
 
 

@@ -16,7 +16,7 @@ from pyscore.graph.edges import Edge
 from pyscore.graph.scene import HEIGHT, Box, Route, Scene
 from pyscore.graph.text import NOT_TEXT
 
-THINNEST, USUAL, THICKEST = 0.9, 1.4, 5.0
+THINNEST, USUAL, THINNEST_MARKED, THICKEST = 0.9, 1.4, 1.8, 5.0
 ARROW, LINK, BOX, BORDER, INK = "#7b8798", "#d9822b", "#eef3fb", "#5b82bd", "#17233a"
 MARKS = {"new": "#1a9e6c", "turned": "#9a6be0", "required": "#2f7de1", "gone": "#e0525f"}
 
@@ -41,7 +41,8 @@ def draw(
         mark = _of((tail, head), marks, arrow)
         note = f"{tail} {'→' if arrow else '—'} {head}" + ("" if value is None else f": {value:.4g}")
         flag = f' data-mark="{mark}"' if mark else ""
-        line = _line(route, arrow, strokes[tail, head], MARKS[mark] if mark else ARROW if arrow else LINK)
+        stroke = max(strokes[tail, head], THINNEST_MARKED if mark else 0)
+        line = _line(route, arrow, stroke, MARKS[mark] if mark else ARROW if arrow else LINK)
         markup.append(
             f'<g class="{"edge" if arrow else "undirected"}" data-ends="{number[tail]} {number[head]}"{flag}>'
             f"<title>{_text(note)}</title>{line}</g>\n"

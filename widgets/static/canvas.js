@@ -17,10 +17,7 @@ class Canvas {
     });
     this.element.addEventListener("wheel", (event) => this.wheel(event), { passive: false });
     this.size = { width: 0, height: 0 };
-    this.resizes = new ResizeObserver(([{ contentRect }]) => {
-      this.size = contentRect;
-      this.fit();
-    });
+    this.resizes = new ResizeObserver(([{ contentRect }]) => this.resize(contentRect));
     this.resizes.observe(this.element);
   }
 
@@ -55,6 +52,16 @@ class Canvas {
     const { x, y, zoom } = this.fitting();
     const sees = (offset, side) => (2 * Math.abs(offset) + this.frame[side]) * this.camera.zoom <= this.size[side];
     return zoom < 1.3 * this.camera.zoom && sees(x - this.camera.x, "width") && sees(y - this.camera.y, "height");
+  }
+
+  // A view that the user chose keeps its top left corner, so that it holds still when the inspector opens.
+  resize(size) {
+    const { x, y, zoom } = this.camera;
+    const shift = (side) => (size[side] - this.size[side]) / (2 * zoom);
+    const kept = { x: x + shift("width"), y: y + shift("height"), zoom };
+    this.size = size;
+    if (this.steered) this.look(kept);
+    else this.fit();
   }
 
   fit() {

@@ -28,10 +28,11 @@ function aboutNode({ node, likelihood, scale, penalty, prior, score, additions, 
   const others = names.filter((name) => name !== node).map((name) => [name, name]);
   const chooser = (title, action) => menu(title, others, (parent) => send("edit", action, parent, node));
   const body = [
-    fact(scale === 1 ? "Log-likelihood" : `Log-likelihood (counts ×${scale})`, number(likelihood)),
+    fact("Log-likelihood", number(likelihood)),
     fact("Penalty", number(penalty)),
     fact("Prior", number(prior)),
     fact("Score", number(score), "ps-sum"),
+    box("ps-hint", `= ${scale === 1 ? "" : `${scale} × `}log-likelihood − penalty + prior`),
     linked && box("ps-hint", "With its undirected edges directed as in one of the equivalent DAGs."),
     offers("Best parents to add", "add", additions),
     offers("Best parents to remove", "remove", removals),

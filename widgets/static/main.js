@@ -59,8 +59,8 @@ function render({ model, el }) {
     button("−", () => canvas.zoom(1 / 1.4), { title: "Zoom out" }),
     button("Fit", () => canvas.fit(), { title: "Show the whole graph" }),
   );
-  const stage = box("ps-stage", box("ps-frame", canvas.element, zooms, alert), card);
-  const root = box("ps-view", box("ps-top", head, tools), stage, footer, box("ps-bottom", tabs, legend), body);
+  const stage = box("ps-stage", box("ps-frame", canvas.element, zooms), card);
+  const root = box("ps-view", box("ps-top", head, tools), alert, stage, footer, box("ps-bottom", tabs, legend), body);
   el.classList.add("ps-host");
   const still = `.${model.get("still_class")}`;
   el.append(root, html("style", {}, `${still}, .jp-OutputArea-child:has(${still}) { display: none !important; }`));

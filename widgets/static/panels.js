@@ -24,7 +24,7 @@ function panelBody(panel, send) {
     const start = button(panel.offer, () => send("run", panel.tab), { class: "ps-primary" });
     return box("ps-empty", html("span", { class: panel.failed && "ps-down" }, panel.failed ?? panel.about), start);
   }
-  return panel.tab && TABS[panel.tab][1](panel, send);
+  return panel.tab && [TABS[panel.tab][1](panel, send), panel.notes?.map((note) => box("ps-hint", note))];
 }
 
 function comparePanel({ cards }, send) {
