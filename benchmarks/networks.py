@@ -2,6 +2,7 @@
 
 import gzip
 import importlib.util
+import itertools
 import re
 from functools import cache
 from pathlib import Path
@@ -52,7 +53,7 @@ def many_levels(size, levels, rows, seed):
         codes.append(np.where(random.random(rows) < 0.5, codes[-1], random.integers(levels, size=rows)))
     names = [f"x{i}" for i in range(size)]
     frame = pd.DataFrame({name: _categorical(column) for name, column in zip(names, codes, strict=True)})
-    return frame, ps.Graph(zip(names, names[1:], strict=False))
+    return frame, ps.Graph(itertools.pairwise(names))
 
 
 def discrete(name, rows, seed):
@@ -70,9 +71,9 @@ def discrete(name, rows, seed):
 
 def _categorical(codes):
     seen = np.bincount(codes) > 0
-    return pd.Categorical.from_codes(
-        (seen.cumsum() - 1)[codes], [f"s{level}" for level in np.flatnonzero(seen)]
-    )
+    # PyBNesian refuses the string type that pandas 3 would choose.
+    levels = pd.Index([f"s{level}" for level in np.flatnonzero(seen)], dtype=object)
+    return pd.Categorical.from_codes((seen.cumsum() - 1)[codes], levels)
 
 
 @cache

@@ -149,14 +149,18 @@ class Job:
             self._bar.update(int(self.steps[0]) - self._bar.n)
 
 
+def check_executor(executor: Any) -> None:
+    if executor is not None and not hasattr(executor, "submit"):
+        raise PyscoreError(
+            f"executor= takes a dask.distributed.Client or a concurrent.futures executor, not {executor!r}."
+        )
+
+
 def submitted(
     job: Job, executor: Any, function: Callable[..., Result], items: Iterable[Any], *shared: Any
 ) -> Iterator[Result]:
     """Each `function(item, *shared)` in order, from a Dask client or a `concurrent.futures` executor."""
-    if not hasattr(executor, "submit"):
-        raise PyscoreError(
-            f"executor= takes a dask.distributed.Client or a concurrent.futures executor, not {executor!r}."
-        )
+    check_executor(executor)
     futures = deque(executor.submit(function, item, *shared) for item in items)
     try:
         while futures:

@@ -1,4 +1,5 @@
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from pyscore.cli import options
 from pyscore.errors import PyscoreError
@@ -40,6 +41,9 @@ def run(arguments: Namespace) -> None:
         raise PyscoreError("--format and --dag are about the file written. Give --output too.")
     # Checked first, so that a long search is not lost to a misspelt name.
     kind = arguments.output and (arguments.format or format_of(arguments.output))
+    for given in filter(None, (arguments.data, arguments.knowledge)) if kind else ():
+        if Path(given).resolve() == Path(arguments.output).resolve():
+            raise PyscoreError(f"--output would overwrite {given}. Choose another name.")
     table = options.table_of(arguments)
     names = ("method", "knowledge", "max_parents", "seed", "start", "restarts", "time_limit")
     found = learn(

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from pyscore._work import serial_blas
+from pyscore._work import check_executor, serial_blas
 from pyscore.errors import PyscoreError, listed, warn
 from pyscore.stats.counts import Counts
 from pyscore.stats.em import em_moments
@@ -55,7 +55,12 @@ class Statistics:
         cls, table: Table, reading: Reading, columns: Sequence[str] | None, reader: str, executor: Any = None
     ) -> "Statistics":
         """The statistics of a table's columns, which live as long as the table does."""
+        check_executor(executor)
         source = table.prepare(reading, columns, reader, stream=True)
+        if executor is not None and not isinstance(source, Stream):
+            warn(
+                "The executor was not used: it reduces Parquet files and LazyFrames too large to read at once."
+            )
         return _by_table.setdefault(table, {}).setdefault(id(source), cls(source, executor))
 
     def with_moments(self, moments: Moments) -> "Statistics":
