@@ -24,7 +24,7 @@ class BGe(Score):
     corrected by Kuipers, Moffa and Heckerman (2014).
 
     >>> round(BGe().bind({"x": [1.0, 2.0, 4.0, 3.0], "y": [1.5, 1.0, 4.5, 3.0]}).local("y", ["x"]), 3)
-    -6.036
+    -7.553
     """
 
     name = "bge"

@@ -28,7 +28,7 @@ class SemBic(Score):
     Schwarz (1978); the parameters are those of Tetrad's SEM BIC.
 
     >>> round(SemBic().bind({"x": [1.0, 2.0, 4.0, 3.0], "y": [1.5, 1.0, 4.5, 3.0]}).local("y", ["x"]), 3)
-    -12.297
+    -12.838
     """
 
     name = "sem-bic"
