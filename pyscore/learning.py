@@ -117,6 +117,8 @@ class Search:
         usual = AUTO_RESTARTS if self.method == "auto" else USUAL_RESTARTS
         restarts = usual if self.restarts is None else self.restarts
         total = size * max(1, 2 ** (size - 13)) if method == "exact" else None
+        if method == "exact" and scorer.statistics.discrete.all():
+            scorer.statistics.counts.expect(2**size)
         with Job(f"Searching ({method})", total, time_limit=self.time_limit) as job:
             problem = Problem(
                 size=size,

@@ -75,6 +75,15 @@ def test_counting(size, rows, levels, most, gaps):
         assert score.bind(table).local_many(asked) == approx([plain(*family) for family in asked], rel=1e-10)
 
 
+@pytest.mark.parametrize("weight", [5e4, 1e15])
+def test_bdeu_keeps_its_digits_under_a_huge_prior(weight):
+    def rising(start, count):
+        return np.log(start + np.arange(count)).sum()
+
+    expected = rising(weight / 2, 30) + rising(weight / 2, 70) - rising(weight, 100)
+    assert ps.BDeu(weight).bind({"a": np.arange(100) < 30}).local("a") == approx(expected, rel=1e-12)
+
+
 def with_gaps(data, share, random):
     return {
         name: np.where(random.random(len(column)) < share, np.nan, column) for name, column in data.items()

@@ -1,5 +1,8 @@
 """The best possible DAG, by dynamic programming over sets of variables (Silander and Myllymäki 2006)."""
 
+from functools import cache
+from threading import get_ident
+
 import numpy as np
 
 from pyscore._calls import terms
@@ -15,9 +18,11 @@ def exact(problem: Problem) -> np.ndarray | None:
     best = np.empty((size, 1 << (size - 1)))
     seconds = best.size * problem.seconds
 
+    by_thread = cache(lambda _: problem.objective(sweeping=False))
+
     def fill(node: int) -> None:
         hopeless = np.zeros(best.shape[1], bool)
-        _best_families(problem.objective(sweeping=False), node, problem.best_prior, best[node], hopeless)
+        _best_families(by_thread(get_ident()), node, problem.best_prior, best[node], hopeless)
 
     job.map(fill, range(size), seconds, problem.threads)
     sinks = np.zeros(1 << size, np.uint8)

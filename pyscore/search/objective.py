@@ -104,7 +104,8 @@ def toggle_gains(objective: Objective, node: int, count: int, adding: bool) -> f
     Additions that are not allowed, or not asked for by `adding`, gain -inf.
     """
     parents, wanted, gains = objective.parents[:count], objective.wanted, objective.gains
-    adding = adding and count < objective.max_parents
+    running = not objective.stop[0]
+    adding = adding and running and count < objective.max_parents
     for other in range(len(wanted)):
         wanted[other] = adding
     if adding and (objective.rules.restrictive or len(objective.widths)):
@@ -115,7 +116,11 @@ def toggle_gains(objective: Objective, node: int, count: int, adding: bool) -> f
     wanted[node] = False
     for parent in parents:
         wanted[parent] = True
-    score = toggles(objective.sweeper, node, parents, wanted, gains) if objective.sweeper.method else np.nan
+    score = (
+        toggles(objective.sweeper, node, parents, wanted, gains)
+        if objective.sweeper.method and running
+        else np.nan
+    )
     if np.isnan(score):
         score = local(objective.kernel, objective.scale, node, parents)
         for other in range(len(gains)):

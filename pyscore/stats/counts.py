@@ -47,7 +47,7 @@ class Counts:
         self._merged = _merge_repeats(self.columns) if dataset.missing == "drop" else self.columns
         self._bitmaps = bitmaps(self._merged)
         self._memory = np.zeros((0, 2), np.int64)
-        self.expect(64 * len(codes) ** 2)
+        self.expect(min(64 * len(codes) ** 2, 2 ** len(codes)))
 
     @property
     def seconds(self) -> float:
@@ -200,6 +200,8 @@ def _summed(counter: Counter, cells: int, term: float) -> float:
 
 @inlined
 def _term(n: float, term: float, start: float) -> float:
+    if term > 1e4:  # Stirling's series, because the difference of two huge values would lose its digits.
+        return (term + n - 0.5) * np.log1p(n / term) + n * (np.log(term) - 1 - 1 / (12 * term * (term + n)))
     if term > 0:
         return math.lgamma(term + n) - start
     return n * np.log(n) if term == N_LOG_N else n if term == ROWS else 1.0

@@ -40,7 +40,7 @@ def head_of(raw: bytes) -> str:
     lines: list[bytes] = []
     size = 0
     for line in islice(filter(bytes.strip, io.BytesIO(raw)), 40):
-        if size > 30_000 and len(lines) >= 8:
+        if size > 1500 and len(lines) >= 8:
             break
         lines.append(line)
         size += len(line)
