@@ -2,6 +2,7 @@
 
 import sys
 import warnings
+from itertools import pairwise
 
 import numpy as np
 
@@ -9,18 +10,27 @@ import pyscore as ps
 
 # kind, variables, rows, simulated tables
 CASES = [
-    ("gaussian", 10, 100, 20),
-    ("gaussian", 10, 1000, 20),
-    ("gaussian", 30, 200, 10),
+    ("gaussian", 10, 100, 40),
+    ("gaussian", 10, 1000, 40),
+    ("gaussian", 30, 200, 20),
     ("gaussian", 30, 5000, 10),
-    ("gaussian", 100, 500, 4),
-    ("gaussian", 100, 5000, 4),
-    ("discrete", 10, 300, 20),
-    ("discrete", 10, 5000, 20),
-    ("discrete", 30, 1000, 6),
-    ("discrete", 30, 10000, 4),
-    ("mixed", 15, 1000, 10),
+    ("gaussian", 100, 500, 6),
+    ("gaussian", 100, 5000, 6),
+    ("discrete", 10, 300, 40),
+    ("discrete", 10, 5000, 40),
+    ("discrete", 30, 1000, 12),
+    ("discrete", 30, 10000, 6),
+    ("mixed", 12, 1000, 20),
 ]
+SCORES = {"gaussian": ps.SemBic(), "discrete": ps.DiscreteBic(), "mixed": ps.DegenerateGaussianBic()}
+# The scheme, and what multiplies the penalty.
+SCHEMES = {
+    "subsample": ("subsample", 1),
+    "bnlearn": ("bnlearn", 1),
+    "bnlearn, 1.5c": ("bnlearn", 1.5),
+    "bnlearn, 2c": ("bnlearn", 2),
+}
+BANDS = (0, 0.1, 0.3, 0.5, 0.7, 0.9, 1)
 
 
 def simulate(kind, size, rows, seed):
@@ -53,51 +63,62 @@ def simulate(kind, size, rows, seed):
     return ps.Table(data), ps.Graph([(f"x{tail}", f"x{head}") for tail, head in arcs], list(data))
 
 
-def pairs_of(graph):
-    return set(map(frozenset, graph.arcs()))
+def line(*cells):
+    print(
+        "|",
+        " | ".join(f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in cells),
+        "|",
+        flush=True,
+    )
 
 
-def resampling(table, truth):
-    """Per scheme: the strengths' squared error per true edge, and the consensus's SHD and false edges."""
-    score = ps.learn(table, method="hc").score
-    doubled = score.replace(penalty_discount=2 * score.penalty_discount)
-    true, figures = pairs_of(truth), []
-    for own, scheme in (score, "subsample"), (doubled, "bnlearn"), (score, "bnlearn"):
-        result = ps.bootstrap(table, own, resamples=40, scheme=scheme)
-        strengths = dict.fromkeys(true, 0.0) | {frozenset(row[:2]): row[2] for row in result.edge_rows}
-        error = sum((strength - (pair in true)) ** 2 for pair, strength in strengths.items())
-        comparison = ps.compare(result.consensus(), truth.cpdag())
-        false = sum(strength for pair, strength in strengths.items() if pair not in true)
-        figures.append((error / len(true), comparison.shd, false))
-    return np.ravel(figures, order="F")
+def report(measure, header, other):
+    """The mean figures of each case under its default score, and under the `other` score of its kind."""
+    line("Score", "Variables", "Rows", "Tables", *header)
+    for scores in SCORES, other:
+        means = []
+        for kind, size, rows, tables in (case for case in CASES if case[0] in scores):
+            figures = [measure(*simulate(kind, size, rows, seed), scores[kind]) for seed in range(tables)]
+            means.append(np.mean(figures, axis=0))
+            line(repr(scores[kind]), size, rows, tables, *means[-1])
+        line("mean", "", "", "", *np.mean(means, axis=0))
 
 
-def tuning(table, truth):
+def resampling():
+    """The strengths' squared error per true edge, and how often edges of each strength are true."""
+    seen = {name: [] for name in SCHEMES}
+
+    def errors(table, truth, score):
+        true, figures = set(map(frozenset, truth.edges)), []
+        for name, (scheme, factor) in SCHEMES.items():
+            own = score.replace(penalty_discount=factor * score.penalty_discount)
+            rows = ps.bootstrap(table, own, resamples=40, scheme=scheme).edge_rows
+            strengths = dict.fromkeys(true, 0.0) | {frozenset(row[:2]): row[2] for row in rows}
+            pairs = [(strength, pair in true) for pair, strength in strengths.items()]
+            seen[name] += [pair for pair in pairs if pair[0]]
+            figures.append(sum((strength - real) ** 2 for strength, real in pairs) / len(true))
+        return figures
+
+    report(errors, SCHEMES, {"gaussian": ps.SemBic(1)})
+    line("Strength", *(f"{low} to {high}" for low, high in pairwise(BANDS)))
+    for name, pairs in seen.items():
+        strength, real = np.transpose(pairs)
+        band = np.digitize(strength, BANDS[1:-1])
+        line(name, *(np.bincount(band, real) / np.bincount(band)))
+
+
+def tuning():
     """The SHD at the default setting, at the tuned one, and at the best of the grid."""
-    result, default = ps.tune(table, method="boss"), ps.learn(table, method="boss").score
-    shd = {trial.score: ps.compare(trial.graph, truth).shd for trial in result.trials}
-    return shd[default], shd[result.best], min(shd.values())
 
+    def distances(table, truth, score):
+        result = ps.tune(table, score)
+        shd = {trial.score: ps.compare(trial.graph, truth).shd for trial in result.trials}
+        return shd[score], shd[result.best], min(shd.values())
 
-def report(measure, header):
-    print(f"| Data | Variables | Rows | Tables | {' | '.join(header)} |\n|{'---|' * (4 + len(header))}")
-    means = []
-    for *case, tables in CASES:
-        means.append(np.mean([measure(*simulate(*case, seed)) for seed in range(tables)], axis=0))
-        print(
-            "|",
-            " | ".join([*map(str, [*case, tables]), *(f"{mean:.3g}" for mean in means[-1])]),
-            "|",
-            flush=True,
-        )
-    print("| mean | | | |", " | ".join(f"{mean:.3g}" for mean in np.mean(means, axis=0)), "|\n")
+    report(distances, ["Default", "Tuned", "Best in grid"], {"discrete": ps.BDeu()})
 
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", ps.PyscoreWarning)
-    asked = sys.argv[1:] or ["bootstrap", "tune"]
-    if "bootstrap" in asked:
-        measures, schemes = ("error", "SHD", "false"), ("subsample", "doubled", "bnlearn")
-        report(resampling, [f"{measure}: {scheme}" for measure in measures for scheme in schemes])
-    if "tune" in asked:
-        report(tuning, ["default", "tuned", "best in grid"])
+    for name in sys.argv[1:] or ["bootstrap", "tune"]:
+        {"bootstrap": resampling, "tune": tuning}[name]()

@@ -202,10 +202,31 @@ def test_each_setting_is_cross_validated_and_the_rule_is_paired(kind):
         assert trial.graph == ps.learn(data, trial.score, "hc").cpdag
     lowest = min(result.trials, key=lambda trial: trial.loss)
     differences = [trial.fold_losses - lowest.fold_losses for trial in result.trials]
-    close = [t for t, d in zip(result.trials, differences, strict=True) if d.mean() <= d.std(ddof=1) / 5**0.5]
+    close = [
+        t
+        for t, d in zip(result.trials, differences, strict=True)
+        if d.mean() <= d.std(ddof=1) / 5**0.5 + 1e-12
+    ]
     assert result.best_trial in close
     assert result.best_trial.edges == min(trial.edges for trial in close)
     assert result.table.filter("best")["penalty_discount"].item() == result.best.penalty_discount
+
+
+def test_a_difference_in_one_fold_alone_is_within_its_standard_error():
+    seen = 0
+    for seed in range(12):
+        for trial in (trials := ps.tune(table("discrete", 203, seed), method="hc", folds=4).trials):
+            lowest = min(trials, key=lambda trial: trial.loss)
+            if np.count_nonzero(trial.fold_losses - lowest.fold_losses) == 1:
+                seen += 1
+                assert trial.excess == trial.excess_error == pytest.approx(trial.loss - lowest.loss)
+    assert seen
+
+
+def test_a_column_with_no_value_left_to_train_on():
+    data = table("gaussian", 30).with_columns(e=pl.when(pl.int_range(30) < 5).then("e"))
+    with pytest.raises(ps.PyscoreError, match="Fold 0 holds out every value of 'e'"):
+        ps.cross_validate(ps.Table(data, missing="em"), DAG, folds=[range(10), range(10, 20)])
 
 
 def test_grids():

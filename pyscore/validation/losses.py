@@ -27,19 +27,23 @@ class Losses:
         )
         self.by_fold = self.by_fold_and_node.sum(axis=1)
         self.by_node = np.average(self.by_fold_and_node, 0, self.sizes)
-        self.loss = self.mean(self.by_fold)
+        self.loss = float(np.average(self.by_fold, weights=self.sizes))
         self._repeats = len(repeats)
         if len(outcomes) > len(repeats):
-            self.standard_error = self.error(self.by_fold)
+            self.standard_error = self._error(self.by_fold)
         else:
             # Further hold-outs draw on the same rows, so they can only remove the luck of the split.
             share, variance = self.sizes[0] / dataset.rows, np.mean([one.variance for one in outcomes])
             self.standard_error = math.sqrt(variance / self.sizes[0] * (share + (1 - share) / len(repeats)))
 
-    def mean(self, by_fold: np.ndarray) -> float:
-        return float(np.average(by_fold, weights=self.sizes))
+    def excess_over(self, other: "Losses") -> tuple[float, float]:
+        """How much higher this loss is, and the standard error of that, paired fold by fold."""
+        shares = (self.by_fold - other.by_fold) * self.sizes / self.sizes.mean()
+        excess, error = float(shares.mean()), self._error(shares)
+        # If just one fold differs, the two are equal, and rounding must not say which is larger.
+        return excess, excess if math.isclose(excess, error) else error
 
-    def error(self, by_fold: np.ndarray) -> float:
+    def _error(self, by_fold: np.ndarray) -> float:
         """The standard error of a mean over folds. Repeats reuse the rows, so they do not shrink it."""
         if not np.isfinite(by_fold).all():
             return math.inf

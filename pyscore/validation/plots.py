@@ -41,7 +41,7 @@ def _label_bars(ax: Axes, labels: Sequence[str]) -> None:
 
 
 def _some(shown: int, total: int, which: str) -> str:
-    return f" (the {shown} {which} of {total:,})" if shown < total else ""
+    return f" ({shown} of {total:,}: the {which})" if shown < total else ""
 
 
 @plot.register
@@ -113,7 +113,7 @@ def _(result: Bootstrap, ax: Axes | None) -> Axes:
     ax.axvline(max(result.threshold, 0.003), color=_ORANGE, linestyle="--", label="threshold")
     _label_bars(ax, [f"{tail} → {head}" for tail, head, *_ in rows])
     ax.set(xlim=(0, 1), xlabel="share of resamples")
-    ax.set_title("Edge strength" + _some(len(rows), len(every), "around the threshold"), pad=24)
+    ax.set_title("Edge strength" + _some(len(rows), len(every), "nearest to the threshold"), pad=24)
     ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, frameon=False, borderpad=0, reverse=True)
     return ax
 

@@ -10,6 +10,7 @@ from pyscore.errors import PyscoreError
 from pyscore.graph import Graph
 from pyscore.learning import Found, Search
 from pyscore.scores import Score
+from pyscore.scores.parameters import Number
 from pyscore.stats.statistics import Statistics
 from pyscore.table import as_table
 from pyscore.validation.folds import DEFAULT_FOLDS, make_folds
@@ -124,10 +125,8 @@ class Trial:
     ) -> None:
         self.score, self._names, self._found, self.edges = score, names, found, len(found.arcs)
         self.loss, self.standard_error, self.fold_losses = own.loss, own.standard_error, own.by_fold
-        self.excess = own.mean(own.by_fold - lowest.by_fold)
-        """The loss less the lowest of any setting."""
-        self.excess_error = own.error(own.by_fold - lowest.by_fold)
-        """The standard error of that difference, paired fold by fold."""
+        self.excess, self.excess_error = own.excess_over(lowest)
+        """The loss less the lowest of any setting, and the standard error of that difference."""
 
     @property
     def dag(self) -> Graph:
@@ -154,23 +153,23 @@ class Tuning(Result):
         notes: tuple[str, ...],
     ) -> None:
         self.trials, self.parameters, self.method = trials, parameters, method
-        close = [trial for trial in trials if trial.excess <= trial.excess_error < np.inf or not trial.excess]
+        close = [trial for trial in trials if trial.excess <= trial.excess_error < np.inf]
         fewest = min((trial.edges, trial.loss) for trial in close)
         tied = [trial for trial in close if (trial.edges, trial.loss) == fewest]
         # The data cannot choose among these, so the given setting stays, or else the middle one.
         self.best_trial = next((trial for trial in tied if trial.score == given), tied[len(tied) // 2])
         self.best, self.graph = self.best_trial.score, self.best_trial.graph
-        for name in parameters:
-            values = {getattr(trial.score, name) for trial in trials}
-            numeric = len(values) > 2 and all(isinstance(value, float) for value in values)
-            if (
-                numeric
-                and len(tied) == 1
-                and getattr(self.best, name)
-                in {min(values), max(values)} - {getattr(given.parameter(name), "low", None)}
-            ):
-                notes += (f"The best {name} is at the end of the grid. A value beyond it may be better.",)
-        self.notes = notes
+        self.notes = notes + tuple(
+            f"The best {name} is at the end of the grid. A value beyond it may be better."
+            for name in parameters
+            if len(tied) == 1 and self._at_the_end(name)
+        )
+
+    def _at_the_end(self, name: str) -> bool:
+        parameter, values = self.best.parameter(name), {getattr(trial.score, name) for trial in self.trials}
+        if not isinstance(parameter, Number) or len(values) < 3:
+            return False
+        return getattr(self.best, name) in {min(values), max(values)} - {parameter.low}
 
     @property
     def rows(self) -> list[tuple[Any, ...]]:
