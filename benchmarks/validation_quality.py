@@ -72,19 +72,18 @@ def line(*cells):
     )
 
 
-def report(measure, header, other):
-    """The mean figures of each case under its default score, and under the `other` score of its kind."""
+def report(measure, header, scores, thinning=1):
+    """The mean figures of each case, under the score of its kind."""
     line("Score", "Variables", "Rows", "Tables", *header)
-    for scores in SCORES, other:
-        means = []
-        for kind, size, rows, tables in (case for case in CASES if case[0] in scores):
-            figures = [measure(*simulate(kind, size, rows, seed), scores[kind]) for seed in range(tables)]
-            means.append(np.mean(figures, axis=0))
-            line(repr(scores[kind]), size, rows, tables, *means[-1])
-        line("mean", "", "", "", *np.mean(means, axis=0))
+    means = []
+    for kind, size, rows, tables in (case for case in CASES if case[0] in scores):
+        seeds = range(tables // thinning)
+        means.append(np.mean([measure(*simulate(kind, size, rows, seed), scores[kind]) for seed in seeds], 0))
+        line(repr(scores[kind]), size, rows, len(seeds), *means[-1])
+    line("mean", "", "", "", *np.mean(means, axis=0))
 
 
-def resampling():
+def resampling(scores):
     """The strengths' squared error per true edge, and how often edges of each strength are true."""
     seen = {name: [] for name in SCHEMES}
 
@@ -99,7 +98,7 @@ def resampling():
             figures.append(sum((strength - real) ** 2 for strength, real in pairs) / len(true))
         return figures
 
-    report(errors, SCHEMES, {"gaussian": ps.SemBic(1)})
+    report(errors, SCHEMES, scores, thinning=2)
     line("Strength", *(f"{low} to {high}" for low, high in pairwise(BANDS)))
     for name, pairs in seen.items():
         strength, real = np.transpose(pairs)
@@ -107,7 +106,7 @@ def resampling():
         line(name, *(np.bincount(band, real) / np.bincount(band)))
 
 
-def tuning():
+def tuning(scores):
     """The SHD at the default setting, at the tuned one, and at the best of the grid."""
 
     def distances(table, truth, score):
@@ -115,10 +114,15 @@ def tuning():
         shd = {trial.score: ps.compare(trial.graph, truth).shd for trial in result.trials}
         return shd[score], shd[result.best], min(shd.values())
 
-    report(distances, ["Default", "Tuned", "Best in grid"], {"discrete": ps.BDeu()})
+    report(distances, ["Default", "Tuned", "Best in grid"], scores)
 
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", ps.PyscoreWarning)
-    for name in sys.argv[1:] or ["bootstrap", "tune"]:
-        {"bootstrap": resampling, "tune": tuning}[name]()
+    asked = sys.argv[1:] or ["bootstrap", "tune"]
+    if "bootstrap" in asked:
+        resampling(SCORES)
+        resampling({"gaussian": ps.SemBic(1)})
+    if "tune" in asked:
+        tuning(SCORES)
+        tuning({"discrete": ps.BDeu()})
