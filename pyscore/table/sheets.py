@@ -35,12 +35,12 @@ class _Layout(NamedTuple):
     notes: list[str]
 
 
-def head_of(raw: bytes) -> str:
+def head_of(raw: bytes, enough: int = 30_000) -> str:
     """The first lines of a file: enough to show its layout, and few if they are long."""
     lines: list[bytes] = []
     size = 0
     for line in islice(filter(bytes.strip, io.BytesIO(raw)), 40):
-        if size > 1500 and len(lines) >= 8:
+        if size > enough and len(lines) >= 8:
             break
         lines.append(line)
         size += len(line)
@@ -49,7 +49,7 @@ def head_of(raw: bytes) -> str:
 
 def read_delimited(raw: bytes) -> Sheet:
     """The columns of UTF-8 text."""
-    separator = find_separator(head_of(raw))
+    separator = find_separator(head_of(raw, 1500))  # Sniffing is slow by the cell.
     rows = split_cells(io.TextIOWrapper(io.BytesIO(raw), "utf-8"), separator)
     layout, body = _lay_out(rows)
     columns = _parse_regular(raw, separator, layout) if len(raw) > _LARGE else None
