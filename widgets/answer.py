@@ -12,6 +12,7 @@ from pyscore.scorer import bind
 from pyscore.widgets.request import Request
 
 _FEW = 4
+_MOMENT = 0.05  # seconds
 _MOST_HOMES = 6
 
 Homes = tuple[Scene, ...]
@@ -29,6 +30,12 @@ class Answer:
     marks: dict[Edge, str]
     earlier_total: float | None
     """The total before the graph changed, if the same score gave it."""
+
+    def is_quick_to_become(self, request: Request) -> bool:
+        """Whether the answer will be there before anyone could see that the explorer is busy."""
+        alike = type(request.score) is type(self.request.score) and request.columns == self.request.columns
+        seconds = self.result.scorer.binding.seconds * (len(self.graph.nodes) + len(self.scene.routes))
+        return request.graph is not None and alike and seconds < _MOMENT
 
     def tidied(self) -> Self:
         scene = arrange(self.graph)

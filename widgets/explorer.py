@@ -127,8 +127,9 @@ class Explorer(ui.Box):
             self._searches.cancel()
             self.panels.cancel(unless=request)
             self._wanted = request
-            with self.view.hold_sync():
-                self.view.busy, self.view.error = True, ""
+            if not self._shown.is_quick_to_become(request):
+                with self.view.hold_sync():
+                    self.view.busy, self.view.error = True, ""
             if request.graph is None:
                 self._show_controls()
                 self._searches.start(partial(answer, request, self._shown), self._show, self._fall_back)

@@ -24,12 +24,22 @@ class Canvas {
   draw({ svg, names }) {
     const same = names.length === this.names?.length && names.every((name, at) => name === this.names[at]);
     this.names = names;
-    this.svg = parsePicture(svg);
-    const { x, y, width, height } = this.svg.viewBox.baseVal;
+    // The nodes come last. Setting their text is slow, so they stay if none has moved.
+    const cut = svg.indexOf('<g class="node"');
+    const steady = svg.slice(cut) === this.nodeMarkup;
+    const fresh = parsePicture(steady ? svg.slice(0, cut) : svg);
+    const { x, y, width, height } = fresh.viewBox.baseVal;
     this.frame = { x, y, width, height };
-    this.svg.firstElementChild.remove(); // Its title would be a tooltip on all of the background.
+    this.nodeMarkup = svg.slice(cut);
     this.widened = false;
-    put(this.element, this.svg);
+    fresh.firstElementChild.remove(); // Its title would be a tooltip on all of the background.
+    if (steady) {
+      this.svg.querySelectorAll(":scope > g:not(.node)").forEach((line) => line.remove());
+      this.svg.prepend(...fresh.children);
+    } else {
+      this.svg = fresh;
+      put(this.element, fresh);
+    }
     if (same && (this.steered || this.stillFits())) this.look(this.camera);
     else this.fit();
   }

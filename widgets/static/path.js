@@ -1,6 +1,6 @@
 // The path plot: edges and held-out loss across a parameter. A click goes to that value.
 
-const PLOT = { width: 360, height: 150, left: 46, right: 14, top: 10, bottom: 24 };
+const PLOT = { width: 340, height: 150, left: 46, right: 14, top: 10, bottom: 24 };
 
 function pathPanel({ parameter, value, logarithmic, trials, best, method, folds }, send) {
   const values = trials.map((trial) => trial.value);
