@@ -86,7 +86,7 @@ def test_fractional_weights_travel_with_their_rows(kind):
 @pytest.mark.parametrize("kind", KINDS)
 def test_given_folds_count_the_users_rows_and_need_not_cover_them(kind):
     data = table(kind, gaps=0.03)
-    complete, folds = np.flatnonzero(data.to_pandas().notna().all(axis=1)), [range(50), range(200, 290)]
+    complete, folds = data.with_row_index().drop_nulls()["index"].to_numpy(), [range(50), range(200, 290)]
     with pytest.warns(ps.PyscoreWarning, match="Dropped"):
         result = ps.cross_validate(data, DAG, folds=folds)
     for fold, held, loss in zip(folds, result.held_out, result.fold_losses, strict=True):
@@ -227,6 +227,14 @@ def test_a_column_with_no_value_left_to_train_on():
     data = table("gaussian", 30).with_columns(e=pl.when(pl.int_range(30) < 5).then("e"))
     with pytest.raises(ps.PyscoreError, match="Fold 0 holds out every value of 'e'"):
         ps.cross_validate(ps.Table(data, missing="em"), DAG, folds=[range(10), range(10, 20)])
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_tuning_with_gaps(kind):
+    result = ps.tune(
+        ps.Table(table(kind, gaps=0.1), missing="available"), method="hc", folds=3, penalty_discount=[1, 99]
+    )
+    assert result.best.penalty_discount == 1
 
 
 def test_grids():
