@@ -10,6 +10,13 @@ from pyscore._jit import inlined, kernel
 from pyscore.graph.rules import allowed, has, pinned
 from pyscore.search.objective import Objective, Problem, fits
 
+_SETS_A_STEP = 4096
+
+
+def exact_steps(size: int) -> int:
+    """How many steps of progress the search reports."""
+    return size * -(-(2 ** (size - 1)) // _SETS_A_STEP)
+
 
 def exact(problem: Problem) -> np.ndarray | None:
     """The arcs, or None if time ran out."""
@@ -81,7 +88,7 @@ def _best_families(
                 below = objective.scale * fit - penalty + prior
             futile = best_prior - penalty <= below
         best[members], hopeless[members] = below, futile
-        objective.steps[0] += members & 0xFFF == 0
+        objective.steps[0] += members % _SETS_A_STEP == 0
 
 
 @kernel

@@ -1,0 +1,62 @@
+"""What a search must respect, and the graph that it starts from."""
+
+import numpy as np
+
+from pyscore.errors import PyscoreError
+from pyscore.graph import Graph, Knowledge
+from pyscore.graph.edges import spelled
+from pyscore.graph.rules import Rules, allowed, arcs_of, flip, make_rules, pinned
+from pyscore.report import GraphScore
+from pyscore.scorer import Scorer
+
+
+def rules_for(scorer: Scorer, knowledge: Knowledge) -> Rules:
+    """The user's knowledge, and the score's own rule if it has one."""
+    names, downstream = scorer.names, scorer.binding.downstream
+    rules = knowledge.rules(names) if knowledge else make_rules(len(names))
+    if downstream is None:
+        return rules
+    rules = rules._replace(downstream=downstream, restrictive=True)
+    for tail, head in arcs_of(rules.required).tolist():
+        if not allowed(rules, tail, head) and not pinned(rules, tail, head):
+            flip(rules.required, tail, head)
+    return rules
+
+
+def first_arcs(
+    scorer: Scorer, start: Graph | None, rules: Rules, cap: int, max_parents: int | None
+) -> np.ndarray:
+    """The given graph, or else the empty one, with the required edges added."""
+    names = scorer.names
+    given = Graph() if start is None else start.dag()
+    for node in given.nodes:
+        scorer.local(node)  # Refuses a node that is not a column.
+    required = arcs_of(rules.required).tolist()
+    edges = [*given.edges, *((names[t], names[h]) for t, h in required if pinned(rules, t, h))]
+    try:
+        rank = {name: at for at, name in enumerate(Graph(edges, names).order())}
+    except PyscoreError as error:
+        raise PyscoreError(f"The start and the required edges do not fit together. {error}") from None
+    graph = Graph(
+        edges + [(names[t], names[h]) for t, h in required if rank[names[t]] < rank[names[h]]], names
+    )
+    arcs = graph.indices(names)
+    scorer.terms(((head, [tail]) for tail, head in arcs.tolist()), quiet=True)  # Refuses what the score bars.
+    if barred := [
+        edge for edge, arc in zip(graph.edges, arcs.tolist(), strict=True) if not allowed(rules, *arc)
+    ]:
+        raise PyscoreError(
+            f"The start has {spelled(barred)}, which the knowledge rules out. Change one of them."
+        )
+    demanded = sorted({*map(tuple, required), *map(tuple, arcs.tolist())})
+    demands = np.bincount([head for _, head in demanded], minlength=1)
+    if demands.max() > cap:
+        node = names[demands.argmax()]
+        why = "max_parents is" if cap == max_parents else "so few rows allow only"
+        raise PyscoreError(
+            f"The required edges or the start give {node!r} {demands.max()} parents "
+            f"({spelled([(names[tail], node) for tail, head in demanded if names[head] == node])}), "
+            f"but {why} {cap}. Drop some."
+        )
+    GraphScore(scorer, graph)  # Refuses a start that has no score.
+    return arcs

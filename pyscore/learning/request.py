@@ -1,0 +1,160 @@
+"""A request for a search, checked once and then run on any number of scorers."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from pyscore._work import Job
+from pyscore.errors import PyscoreError, suggestion, warn
+from pyscore.graph import as_graph, as_knowledge
+from pyscore.graph.rules import Rules, arcs_of
+from pyscore.learning.constraints import first_arcs, rules_for
+from pyscore.learning.result import Found, Learned
+from pyscore.report import require_equivalence
+from pyscore.scorer import Scorer
+from pyscore.search.exact import exact_steps
+from pyscore.search.methods import (
+    AUTO_RESTARTS,
+    METHODS,
+    MOST_EXACT_DISCRETE,
+    MOST_VARIABLES,
+    USUAL_RESTARTS,
+    Request,
+    automatic,
+    search,
+)
+from pyscore.search.objective import Problem
+
+
+def whole_number(name: str, value: Any, least: int = 0) -> int:
+    numeric = isinstance(value, Real) and not isinstance(value, bool)
+    if not (numeric and least <= value < 2**63 and value % 1 == 0):
+        raise PyscoreError(f"{name} cannot be {value!r}. It must be a whole number from {least}.")
+    return int(value)
+
+
+@dataclass(frozen=True)
+class Search:
+    """The arguments of `learn` but for data and score, checked. It can be run on many scorers."""
+
+    method: str = "auto"
+    knowledge: Any = None
+    max_parents: int | None = None
+    seed: int = 0
+    start: Any = None
+    restarts: int | None = None
+    time_limit: float | None = None
+
+    def __post_init__(self) -> None:
+        method = str(self.method).casefold()
+        if method not in METHODS:
+            raise PyscoreError(f"There is no method {self.method!r}. {suggestion(self.method, METHODS)}")
+        if self.restarts is not None and method not in ("boss", "grasp"):
+            raise PyscoreError(
+                f"restarts is for the methods 'boss' and 'grasp', not {method!r}. Choose one of them."
+            )
+        if self.start is not None and method in ("exact", "auto"):
+            raise PyscoreError(f"The method {method!r} takes no start. Choose another, such as 'hc'.")
+        limit = self.time_limit
+        if limit is not None and (isinstance(limit, bool) or not isinstance(limit, Real) or not limit > 0):
+            raise PyscoreError(f"time_limit cannot be {limit!r}. It must be a number of seconds above 0.")
+        vars(self).update(
+            method=method,
+            knowledge=as_knowledge(self.knowledge),
+            seed=whole_number("seed", self.seed),
+            start=None if self.start is None else as_graph(self.start),
+            max_parents=None if self.max_parents is None else whole_number("max_parents", self.max_parents),
+            restarts=None if self.restarts is None else whole_number("restarts", self.restarts),
+        )
+
+    def run(self, scorer: Scorer) -> Learned:
+        found = self.arcs(scorer)
+        for note in found.notes:
+            warn(note)
+        return Learned(scorer, found)
+
+    def arcs(self, scorer: Scorer) -> Found:
+        """The search alone: no names, no total and no warnings."""
+        size, rules = len(scorer.names), rules_for(scorer, self.knowledge)
+        cap = min(size - 1, _row_cap(scorer), size if self.max_parents is None else self.max_parents)
+        method, given = self._method(scorer, cap), self.start is not None
+        start = np.empty((0, 2), np.int64)
+        if given or self.knowledge:
+            start = first_arcs(scorer, self.start, rules, cap, self.max_parents)
+        usual = AUTO_RESTARTS if self.method == "auto" else USUAL_RESTARTS
+        restarts, timed = usual if self.restarts is None else self.restarts, self.time_limit is not None
+        request = Request(method, start, given, restarts, self.seed, scorer.score.equivalent, timed)
+        if method == "exact" and scorer.statistics.discrete.all():
+            scorer.statistics.counts.expect(2**size)
+        total = exact_steps(size) if method == "exact" else None
+        with Job(f"Searching ({method})", total, time_limit=self.time_limit) as job:
+            arcs, optimal = search(self._problem(scorer, method, rules, cap, job), request)
+        timed_out = job.timed_out and not optimal
+        notes = tuple(self._notes(scorer, method, arcs, timed_out))
+        return Found(arcs[np.lexsort(arcs.T[::-1])], rules, method, optimal, timed_out, notes)
+
+    def _problem(self, scorer: Scorer, method: str, rules: Rules, cap: int, job: Job) -> Problem:
+        binding, scale = scorer.binding, scorer.score.scale
+        ranked = binding.ranker is not None and method == "fges"
+        swept = binding.sweeper is not None and method != "exact"
+        widths = binding.widths
+        return Problem(
+            size=len(scorer.names),
+            kernel=binding.kernel,
+            sweeper=binding.ranker if ranked else binding.sweeper,
+            ranked=ranked,
+            scale=scale,
+            # bnlearn's tolerance, or the rounding error of a sum over this many rows if that is more.
+            tolerance=max(scale * 2.0**-26, 1e-13 * scorer.statistics.rows),
+            rules=rules,
+            demanding=bool(self.knowledge and len(arcs_of(rules.required))),
+            max_parents=cap,
+            widths=widths if widths is not None and widths.max() > 1 else np.empty(0, np.int64),
+            max_width=_row_cap(scorer) + 1,
+            best_prior=np.inf if binding.best_prior is None else float(binding.best_prior),
+            seconds=binding.seconds / (10 if swept else 1),
+            threads=binding.threads,
+            job=job,
+        )
+
+    def _notes(self, scorer: Scorer, method: str, arcs: np.ndarray, timed_out: bool) -> Iterator[str]:
+        if timed_out:
+            yield f"The time limit of {self.time_limit:g} s ended the search. This is the best graph so far."
+        if scorer.binding.ranker is not None and method != "fges":
+            yield f"The Nandy rule played no part: {method!r} compares scores. Only 'fges' ranks by gains."
+        cap, size, widths = _row_cap(scorer), len(scorer.names), scorer.binding.widths
+        if widths is not None and cap < widths.sum() - 1:
+            columns = np.bincount(arcs[:, 1], widths[arcs[:, 0]], size) + widths - 1
+            if columns.max() >= cap and (
+                self.max_parents is None or self.max_parents > cap or widths.max() > 1
+            ):
+                yield (
+                    f"With {scorer.statistics.rows:g} rows, a node may have at most {cap} parents"
+                    f"{', counting each level as one' if widths.max() > 1 else ''}, and some have that many. "
+                    "Raise the penalty, or use ExtendedBic."
+                )
+
+    def _method(self, scorer: Scorer, cap: int) -> str:
+        size, method, discrete = len(scorer.names), self.method, bool(scorer.statistics.discrete.all())
+        if method == "auto":
+            method = automatic(size, cap, scorer.binding.seconds, discrete, scorer.score.equivalent)
+        if method == "fges":
+            require_equivalence(scorer.score, "FGES", "Use another method")
+        limit = MOST_EXACT_DISCRETE if discrete and method == "exact" else MOST_VARIABLES.get(method, size)
+        if size > limit:
+            other = "boss" if method == "exact" else "fges"
+            raise PyscoreError(
+                f"The method {method!r} takes at most {limit:,} such variables, and there are {size:,}. "
+                f"Use {other!r}, or fewer columns."
+            )
+        return method
+
+
+def _row_cap(scorer: Scorer) -> int:
+    """Any N − 1 columns fit exactly, so a regression may have about half as many."""
+    if scorer.binding.widths is None:
+        return len(scorer.names)
+    return max(int(scorer.statistics.rows - 2) // 2, 0)

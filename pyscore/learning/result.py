@@ -1,0 +1,85 @@
+"""What a search found, in positions and in names."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from html import escape
+from typing import Any
+
+import numpy as np
+
+from pyscore._display import Displayed, Section
+from pyscore.graph import Graph
+from pyscore.graph.pdag import compelled
+from pyscore.graph.rules import Rules
+from pyscore.report import GraphScore
+from pyscore.scorer import Scorer
+
+
+@dataclass(frozen=True)
+class Found:
+    """A search's answer in column positions."""
+
+    arcs: np.ndarray
+    rules: Rules
+    method: str
+    optimal: bool
+    timed_out: bool
+    notes: tuple[str, ...]
+
+    def directed(self) -> np.ndarray:
+        """Which arcs are directed in the CPDAG."""
+        return compelled(len(self.rules.tier), self.arcs, self.rules)
+
+
+class Learned(Displayed):
+    """`dag` is the best graph found and `total` its score. `optimal` says that none scores higher."""
+
+    def __init__(self, scorer: Scorer, found: Found) -> None:
+        self._found, self.score = found, scorer.score
+        self.dag = Graph.from_indices(scorer.names, found.arcs)
+        self.result = GraphScore(scorer, self.dag)
+        """The score of `dag` by node and by edge."""
+        self.total, self.notes = self.result.total, scorer.notes + found.notes
+        self.method, self.optimal, self.timed_out = found.method, found.optimal, found.timed_out
+
+    @cached_property
+    def cpdag(self) -> Graph:
+        """The DAGs that are equivalent to `dag` and obey the knowledge."""
+        return Graph.from_indices(self.dag.nodes, self._found.arcs, self._found.directed())
+
+    @property
+    def graph(self) -> Graph:
+        """What the score can tell: the CPDAG, or the DAG if the score tells equivalent DAGs apart."""
+        return self.cpdag if self.score.equivalent else self.dag
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain values, ready for JSON."""
+        scored = self.result.to_dict()
+        return {
+            "total": self.total,
+            "score": scored["score"],
+            "method": self.method,
+            "optimal": self.optimal,
+            "timed_out": self.timed_out,
+            "nodes": self.dag.nodes,
+            "dag": self.dag.edges,
+            "cpdag": {"edges": self.cpdag.edges, "undirected": self.cpdag.undirected},
+            "notes": self.notes,
+        }
+
+    def _title(self) -> str:
+        quality = "the best possible" if self.optimal else "the best found"
+        return f"Total {self.total:.4f} under {self.score!r}: {quality}, by {self.method}"
+
+    def text(self, most_rows: int | None = None) -> str:
+        lines = str(self.graph).splitlines()
+        shown = lines if most_rows is None or len(lines) <= most_rows else [*lines[:most_rows], "  ..."]
+        return "\n\n".join(filter(None, [self._title(), "\n".join(shown), "\n".join(self.notes)]))
+
+    def _describe(self) -> tuple[str, list[Section], tuple[str, ...]]:
+        return self._title(), [], self.notes
+
+    def _picture(self) -> str:
+        if self.graph._repr_svg_() is None:
+            return escape(repr(self.graph))
+        return self.graph.to_svg(self.result.gains)
