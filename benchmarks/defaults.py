@@ -1,4 +1,4 @@
-"""The simulations behind the defaults for wide tables and for gaps. It prints the tables in docs/choosing.md."""
+"""The simulations behind the defaults for wide tables and for gaps. See docs/choosing.md."""
 
 import warnings
 

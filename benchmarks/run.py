@@ -107,7 +107,7 @@ def hardware(seed):
     )
     bnlearn = interfaces.run("Rscript", "-e", 'cat(format(packageVersion("bnlearn")))')
     return (
-        f"Seed {seed}, on {thread_count()} cores of an {processor[1] if processor else platform.machine()} processor, "
+        f"Seed {seed}, on {thread_count()} cores ({processor[1] if processor else platform.machine()}), "
         f"with Python {platform.python_version()}, {packages} and bnlearn {bnlearn}.\n\n"
     )
 

@@ -35,7 +35,7 @@ def memory(seed, quick):
     yield Figure("fges on 1,000 × 5,000, degree 2", _measured("fges", seed), "2 GB")
     if not quick:
         yield Figure(
-            "SemBic without a covariance on 500 × 20,000: the true graph's score",
+            "score_graph without a covariance on 500 × 20,000",
             _measured("wide-score", seed),
             "1 GB",
         )

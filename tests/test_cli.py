@@ -99,5 +99,6 @@ def test_an_error_is_one_line(pyscore, arguments, status, named):
 
 
 def test_importing_starts_nothing_heavy():
-    code = "import sys, pyscore; print(*{'rpy2', 'pandas', 'matplotlib', 'ipywidgets', 'dask'} & set(sys.modules))"
+    heavy = {"rpy2", "pandas", "matplotlib", "ipywidgets", "dask"}
+    code = f"import sys, pyscore; print(*{heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""

@@ -1,4 +1,4 @@
-"""The package as a stranger gets it: a fresh venv on the newest dependencies, away from the checkout and R."""
+"""The package as a stranger gets it: a fresh venv on the newest dependencies, with no R."""
 
 import json
 import os

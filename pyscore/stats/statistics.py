@@ -58,9 +58,7 @@ class Statistics:
         check_executor(executor)
         source = table.prepare(reading, columns, reader, stream=True)
         if executor is not None and not isinstance(source, Stream):
-            warn(
-                "The executor was not used: it reduces Parquet files and LazyFrames too large to read at once."
-            )
+            warn("The executor was not used: it is for Parquet files and LazyFrames that are streamed.")
         return _by_table.setdefault(table, {}).setdefault(id(source), cls(source, executor))
 
     def with_moments(self, moments: Moments) -> "Statistics":
