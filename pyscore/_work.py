@@ -182,6 +182,7 @@ _blas_users: list[Any] = []
 def serial_blas() -> Iterator[None]:
     """BLAS rounds differently on different thread counts, so we split the work and it gets one thread."""
     with _blas_lock:
+        _free_blas()
         _blas_users.append(_blas_users[0] if _blas_users else _blas().limit(limits=1, user_api="blas"))
     try:
         yield
@@ -189,7 +190,15 @@ def serial_blas() -> Iterator[None]:
         with _blas_lock:
             limit = _blas_users.pop()
             if not _blas_users:
+                _free_blas()
                 limit.restore_original_limits()
+
+
+def _free_blas() -> None:
+    """From 3.8, threadpoolctl silently ignores every thread but the first to set a limit, until told."""
+    for library in _blas().lib_controllers:
+        if hasattr(library, "clear_controlling_thread"):
+            library.clear_controlling_thread(force=True)
 
 
 @cache

@@ -14,10 +14,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
+from threadpoolctl import threadpool_info
 from validation_tables import DAG, KINDS, table
 
 import pyscore as ps
-from pyscore._work import Cancelled, cancelled_by
+from pyscore._work import Cancelled, cancelled_by, serial_blas
 from pyscore.cli import main
 from pyscore.validation.spread import spread
 
@@ -74,6 +75,20 @@ def assert_sent_once_a_worker(executor, folder):
 def test_the_thread_count_changes_nothing(local, monkeypatch, threads):
     monkeypatch.setenv("PYSCORE_THREADS", threads)
     assert answers() == local
+
+
+def test_blas_is_held_to_one_thread_from_any_thread():
+    def counts():
+        return {one["num_threads"] for one in threadpool_info() if one["user_api"] == "blas"}
+
+    def limited():
+        with serial_blas():
+            return counts()
+
+    before = counts()
+    with ThreadPoolExecutor(1) as pool:
+        assert 1 in limited() and 1 in pool.submit(limited).result()
+    assert counts() == before
 
 
 def test_standard_executors(local, tmp_path):
