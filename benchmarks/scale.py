@@ -63,7 +63,8 @@ def machine_limits(seed, quick):
         data = pl.DataFrame(random.normal(size=(size, rows)), orient="col")
         seconds = ours(lambda data=data: ps.SemBic().bind(data))[0]
         reads, flops = 8 * rows * size / seconds, rows * size**2 / seconds
-        value = f"{reads / 1e9:.1f} GB/s ({reads / bandwidth:.0%}), {flops / 1e9:.0f} GFLOP/s ({flops / rate:.0%})"
+        value = f"{reads / 1e9:.1f} GB/s ({reads / bandwidth:.0%}), "
+        value += f"{flops / 1e9:.0f} GFLOP/s ({flops / rate:.0%})"
         yield Figure(f"Covariance of {rows:,} × {size:,}, checks included", value)
 
     from scoring import fresh_families

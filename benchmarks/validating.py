@@ -56,13 +56,9 @@ def resampling(seed, quick):
             yield Row(
                 feature, label, seconds, "bnlearn", bnlearn(f"{call})", data, graph)[0], max(2, aim * target)
             )
-            yield Row(
-                feature,
-                label,
-                seconds,
-                "bnlearn, 2 workers",
-                bnlearn(f"{call}, cluster = cluster)", data, graph)[0],
-            )
+            if "hc" in call:  # bnlearn 5.1 fails to cross-validate a fixed graph on a cluster.
+                peer = bnlearn(f"{call}, cluster = cluster)", data, graph)[0]
+                yield Row(feature, label, seconds, "bnlearn, 2 workers", peer)
     bnlearn('parallel::stopCluster(cluster); rm("cluster", envir = globalenv())', data, runs=1)
 
 

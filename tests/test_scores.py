@@ -198,9 +198,10 @@ def test_equivalent_dags_score_the_same(score, seed):
 
 
 @every_score
-def test_whole_weights_equal_repeated_rows(score):
+@pytest.mark.parametrize("most", [4, 40])
+def test_whole_weights_equal_repeated_rows(score, most):
     data, graph, random = case(score)
-    weights = random.integers(0, 4, 300)
+    weights = random.integers(0, most, 300)
     repeated = {name: np.repeat(column, weights) for name, column in data.items()}
     weighted = ps.score_graph(ps.Table(data, weights=weights), graph, score)
     assert weighted.total == approx(ps.score_graph(repeated, graph, score).total, rel=1e-11)

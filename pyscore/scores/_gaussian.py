@@ -77,9 +77,8 @@ def _source(statistics: Statistics, precompute: bool | None) -> tuple[Standard, 
                 "With missing='available' each family has its own covariance. "
                 "Leave precompute_covariances unset."
             )
-        standard, rows = statistics.standard_rows()
-        weights = statistics.weights
-        return standard, lambda width: available(rows, weights, width), 1e-8 * len(weights)
+        standard, rows = statistics.standard_rows
+        return standard, available(rows, statistics.dataset.weights), 1e-8 * rows.shape[1]
     if precompute is None:
         wide = statistics.has_rows and statistics.widths.sum() > MOST_PRECOMPUTED
         precompute = not wide or statistics.missing == "em" or statistics.rows > statistics.widths.sum()

@@ -4,16 +4,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyscore._jit import routine, scramble, with_methods
+from pyscore._jit import with_methods
 from pyscore.scores import parameters
 from pyscore.scores._discrete import counts_for
 from pyscore.scores._regression import LOG_2PI_E
 from pyscore.scores.base import Binding, Counterpart, Families, NoCounterpart, Score, bnlearn_penalty
 from pyscore.stats.cholesky import NEGLIGIBLE, Cholesky, cholesky, eliminate
-from pyscore.stats.correlations import Available, available, fill_from_rows
+from pyscore.stats.correlations import Available, Stored, available, fill_from_rows
 from pyscore.stats.counts import Counter, free_parameters, multinomial_log_likelihood
-from pyscore.stats.partition import Columns, Numbering, group_rows, most_cells, numbering, partition
+from pyscore.stats.partition import Groups, group_rows, groups
 from pyscore.stats.statistics import Statistics
+
+_MOST_STORED = 1000
 
 
 class ConditionalGaussianBic(Score):
@@ -37,24 +39,18 @@ class ConditionalGaussianBic(Score):
     penalty_discount = parameters.penalty_discount(1.0)
 
     def prepare(self, statistics: Statistics) -> Binding:
-        counts, weights = counts_for(self, statistics), statistics.weights
-        standard, values = statistics.standard_rows(continuous_only=True)
-        length, per_parameter = len(weights), self.penalty_discount * float(np.log(statistics.rows))
+        counts, continuous = counts_for(self, statistics), statistics.continuous
+        standard, values = continuous.standard_rows
+        source, rows = available(values, statistics.dataset.weights), float(statistics.rows)
+        per_parameter, length = self.penalty_discount * float(np.log(rows)), statistics.dataset.length
+        storable = statistics.missing == "drop" and 0 < len(values) <= _MOST_STORED
+        ungrouped = Stored(continuous.correlations[1] if storable else np.empty((0, 0)), rows)
 
         def kernel(room: int) -> Conditional:
             width = min(room + 1, len(values))
-            groups = Groups(
-                counts.columns,
-                numbering(length),
-                np.empty(room, np.int64),
-                np.empty(length, np.uint32),
-                np.empty(length, np.uint32),
-                np.empty(most_cells(length) + 2, np.int64),
-                np.array([-1, 0]),
-            )
-            source = available(values, weights, width)
+            grouped = groups(counts.columns), source(width)
             return Conditional(
-                counts.counter(), groups, source, cholesky(width), standard.log_variance, per_parameter
+                counts.counter(), *grouped, ungrouped, cholesky(width), standard.log_variance, per_parameter
             )
 
         def explain(node: int, parents: object) -> list[str]:
@@ -70,11 +66,11 @@ class ConditionalGaussianBic(Score):
         dataset, discrete = statistics.dataset, statistics.discrete
         values = families.scores / 2
         for node in np.flatnonzero(~discrete):
-            groups = [dataset.slots[parent] for parent in families.parents[node] if discrete[parent]]
-            used = len(families.parents[node]) - len(groups) + 1
+            keys = [dataset.slots[parent] for parent in families.parents[node] if discrete[parent]]
+            used = len(families.parents[node]) - len(keys) + 1
             cells = (
-                np.unique(dataset.codes[groups], axis=1, return_inverse=True)[1].ravel()
-                if groups
+                np.unique(dataset.codes[keys], axis=1, return_inverse=True)[1].ravel()
+                if keys
                 else np.zeros(dataset.length, int)
             )
             sizes = np.bincount(cells, dataset.weights)
@@ -86,48 +82,23 @@ class ConditionalGaussianBic(Score):
         return Counterpart(values, {"type": kind, "k": penalty})
 
 
-class Groups(NamedTuple):
-    """The rows, sorted by their configuration of the discrete parents last asked about."""
-
-    columns: Columns
-    table: Numbering
-    members: np.ndarray
-    cell: np.ndarray
-    rows: np.ndarray
-    stops: np.ndarray
-    held: np.ndarray  # [the key of the members, the number of cells]
-
-
-@routine
-def _regroup(groups: Groups, size: int) -> int:
-    key = 0
-    for column in groups.members[:size]:
-        key = scramble(key ^ scramble(column))
-    if key != groups.held[0]:
-        groups.held[0], groups.held[1] = (
-            key,
-            partition(groups.columns, groups.table, groups.members[:size], groups.cell),
-        )
-        group_rows(groups.cell, groups.held[1], groups.rows, groups.stops)
-    return groups.held[1]
-
-
 @with_methods
 class Conditional(NamedTuple):
     counter: Counter
     groups: Groups
     source: Available
+    ungrouped: Stored  # for families without a discrete parent; it may be empty
     work: Cholesky
     log_variance: np.ndarray
     per_parameter: float
 
     def terms(self, node: int, parents: np.ndarray) -> tuple[float, float, float, float, bool]:
-        counter, groups, work = self.counter, self.groups, self.work
+        counter, grouped, work = self.counter, self.groups, self.work
         size = p = 0
         q = 1.0
         for parent in parents:
             if counter.levels[parent]:
-                groups.members[size] = counter.slots[parent]
+                grouped.members[size] = counter.slots[parent]
                 size, q = size + 1, q * counter.levels[parent]
             else:
                 work.columns[p] = counter.slots[parent]
@@ -142,9 +113,13 @@ class Conditional(NamedTuple):
             return 0.0, count, self.per_parameter * count, 0.0, True
         used = log_unexplained = 0.0
         singular = False
-        for cell in range(1, _regroup(groups, size) + 1):
-            members = groups.rows[groups.stops[cell - 1] : groups.stops[cell]]
-            rows = fill_from_rows(self.source, work.columns[: p + 1], members, work.lower)
+        slot = group_rows(grouped, size)
+        for cell in range(1, grouped.cells[slot] + 1):
+            if size == 0 and len(self.ungrouped.matrix):
+                rows = self.ungrouped.fill(work.columns[: p + 1], 0, work.lower)[1]
+            else:
+                members = grouped.rows[slot, grouped.stops[slot, cell - 1] : grouped.stops[slot, cell]]
+                rows = fill_from_rows(self.source, work.columns[: p + 1], members, work.lower)
             used += rows
             if rows > p + 1:
                 eliminate(work, 0, p + 1)

@@ -4,12 +4,13 @@ Each can `fill` the lower triangle of a block for some columns. A constant colum
 diagonal entry too. The sources without gaps also say which `row` of their `matrix` is a column's.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from pyscore._jit import routine, with_methods
-from pyscore.stats.moments import centre_column, dot
+from pyscore._jit import reordered, routine, with_methods
+from pyscore.stats.moments import dot
 
 _ROWS_AT_ONCE = 16
 _CACHED_CELLS = 2**22
@@ -72,27 +73,34 @@ class Available(NamedTuple):
     """Covariances of standardised columns, over just the rows that are complete in those asked for."""
 
     standard: np.ndarray
-    roots: np.ndarray  # of the weights
+    roots: np.ndarray  # of the weights; empty if there are none
     rows: float
     gaps: np.ndarray  # per column
     every: np.ndarray  # the row numbers
     chosen: np.ndarray
     gathered: np.ndarray
+    means: np.ndarray
 
     def fill(self, columns: np.ndarray, start: int, block: np.ndarray) -> tuple[int, float]:
         return 0, fill_from_rows(self, columns, self.every, block)
 
 
-def available(standard: np.ndarray, weights: np.ndarray, width: int) -> Available:
-    every, gaps = np.arange(len(weights), dtype=np.uint32), np.isnan(standard.sum(axis=1))
-    return Available(
+def available(standard: np.ndarray, weights: np.ndarray | None) -> Callable[[int], Available]:
+    """A function that gives a thread its own source for families of up to some width."""
+    length = standard.shape[1]
+    every, gaps = np.arange(length, dtype=np.uint32), np.isnan(standard.sum(axis=1))
+    roots, rows = (
+        (np.empty(0), float(length)) if weights is None else (np.sqrt(weights), float(weights.sum()))
+    )
+    return lambda width: Available(
         standard,
-        np.sqrt(weights),
-        float(weights.sum()),
+        roots,
+        rows,
         gaps,
         every,
-        every.copy(),
-        np.empty((width + 1, len(weights))),
+        np.empty_like(every),
+        np.empty((width + 1, length)),
+        np.empty(width),
     )
 
 
@@ -109,16 +117,30 @@ def fill_from_rows(source: Available, columns: np.ndarray, rows: np.ndarray, blo
     count = len(rows)
     if count == 0:
         return 0.0
-    roots = source.gathered[len(columns), :count]
-    for position in range(count):
-        roots[position] = source.roots[rows[position]]
-    total = dot(roots, roots)
-    for i in range(len(columns)):
-        values, kept = source.standard[columns[i]], source.gathered[i, :count]
+    roots, total = source.gathered[len(columns), :count], float(count)
+    if len(source.roots):
         for position in range(count):
-            kept[position] = values[rows[position]]
-        centre_column(kept, roots, total)
+            roots[position] = source.roots[rows[position]]
+        total = dot(roots, roots)
+    for i in range(len(columns)):
+        kept = source.gathered[i, :count]
+        summed = _gather(source.standard[columns[i]], rows, kept)
+        if len(source.roots):
+            for position in range(count):
+                kept[position] *= roots[position]
+            summed = dot(kept, roots)
+        source.means[i] = summed / total
         for j in range(i + 1):
-            block[i, j] = dot(kept, source.gathered[j, :count]) / total
+            block[i, j] = dot(kept, source.gathered[j, :count]) / total - source.means[i] * source.means[j]
     # Whole weights must give a whole number, which squared roots miss by a rounding error.
     return round(total) if abs(total - round(total)) < 1e-9 * total else total
+
+
+@reordered
+def _gather(values: np.ndarray, rows: np.ndarray, out: np.ndarray) -> float:
+    """Copy some values less the first of them, which keeps a constant exact. Gives their sum."""
+    origin, summed = values[rows[0]], 0.0
+    for position in range(len(rows)):
+        out[position] = values[rows[position]] - origin
+        summed += out[position]
+    return summed

@@ -19,6 +19,7 @@ ROWS = -2.0
 OCCUPIED = -3.0
 
 _FEW = 32
+_MOST_REPEATED_CELLS = 2**28
 _MOST_REMEMBERED = 2**22
 
 
@@ -44,7 +45,7 @@ class Counts:
         weights = np.empty(0) if dataset.weights is None else np.array(dataset.weights)
         codes = np.require(dataset.codes, requirements=["C", "W"])
         self.columns = Columns(codes, self.levels[self.levels > 0], weights)
-        self._merged = _merge_repeats(self.columns) if dataset.missing == "drop" else self.columns
+        self._merged = _repeated(_merge_repeats(self.columns) if dataset.missing == "drop" else self.columns)
         self._bitmaps = bitmaps(self._merged)
         self._memory = np.zeros((0, 2), np.int64)
         self.expect(min(64 * len(codes) ** 2, 2 ** len(codes)))
@@ -85,6 +86,16 @@ def _merge_repeats(columns: Columns) -> Columns:
     occupied = np.flatnonzero(weights)
     codes = np.array(np.unravel_index(occupied, shape), columns.codes.dtype, order="C")
     return Columns(codes, columns.levels, weights[occupied].astype(float))
+
+
+def _repeated(columns: Columns) -> Columns:
+    """Small whole weights as repeated rows, which bitmaps count far faster than a weighted histogram."""
+    weights = columns.weights
+    few = len(weights) and weights.mean() <= 8 and weights.sum() * len(columns.codes) <= _MOST_REPEATED_CELLS
+    if not few or (weights % 1).any():
+        return columns
+    rows = np.repeat(np.arange(len(weights)), weights.astype(np.int64))
+    return Columns(columns.codes.take(rows, axis=1), columns.levels, np.empty(0))
 
 
 @inlined

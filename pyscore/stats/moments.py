@@ -6,7 +6,7 @@ from functools import reduce
 
 import numpy as np
 
-from pyscore._jit import kernel, reordered, routine
+from pyscore._jit import kernel, reordered
 from pyscore._work import Job, serial_blas
 from pyscore.table.dataset import Dataset
 
@@ -107,19 +107,14 @@ def centre(block: np.ndarray, weights: np.ndarray | None) -> tuple[float, np.nda
 @kernel
 def _centre(block: np.ndarray, roots: np.ndarray, rows: float, offset: np.ndarray) -> None:
     for position in range(len(block)):
-        offset[position] = centre_column(block[position], roots, rows)
-
-
-@routine
-def centre_column(column: np.ndarray, roots: np.ndarray, rows: float) -> float:
-    # Shifting by a value of the column makes a constant exactly zero, which its rounded mean would not.
-    origin = column[0]
-    for row in range(len(column)):
-        column[row] = (column[row] - origin) * roots[row]
-    offset = dot(column, roots) / rows
-    for row in range(len(column)):
-        column[row] -= offset * roots[row]
-    return offset
+        column = block[position]
+        # Shifting by a value of the column makes a constant exactly zero, which its rounded mean would not.
+        origin = column[0]
+        for row in range(len(column)):
+            column[row] = (column[row] - origin) * roots[row]
+        offset[position] = mean = dot(column, roots) / rows
+        for row in range(len(column)):
+            column[row] -= mean * roots[row]
 
 
 @reordered

@@ -4,7 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyscore._jit import inlined, routine
+from pyscore._jit import inlined, routine, scramble
+
+_GROUPED_ROWS = 2**22
 
 
 class Columns(NamedTuple):
@@ -76,15 +78,52 @@ def split(cell: int, code: int, levels: int) -> np.uint32:
     )
 
 
+class Groups(NamedTuple):
+    """The rows sorted by their configuration of some columns, for the last few sets asked about."""
+
+    columns: Columns
+    table: Numbering
+    members: np.ndarray  # the question
+    cell: np.ndarray
+    keys: np.ndarray  # per slot
+    cells: np.ndarray  # per slot
+    rows: np.ndarray  # per slot: those of cell c are rows[stops[c - 1] : stops[c]]
+    stops: np.ndarray  # per slot
+
+
+def groups(columns: Columns) -> Groups:
+    length = columns.codes.shape[1]
+    slots = max(2, min(64, _GROUPED_ROWS // length))
+    return Groups(
+        columns,
+        numbering(length),
+        np.empty(len(columns.levels), np.int64),
+        np.empty(length, np.uint32),
+        np.zeros(slots, np.int64),
+        np.empty(slots, np.int64),
+        np.empty((slots, length), np.uint32),
+        np.empty((slots, most_cells(length) + 2), np.uint32),
+    )
+
+
 @routine
-def group_rows(cell: np.ndarray, cells: int, rows: np.ndarray, stops: np.ndarray) -> None:
-    """Sort the rows by cell: those of cell c end up in rows[stops[c - 1] : stops[c]]."""
-    for number in range(cells + 2):
+def group_rows(work: Groups, size: int) -> int:
+    """Sort the rows by the first `size` of `members`, unless that is done. Gives the slot."""
+    key = scramble(-2)
+    for column in work.members[:size]:
+        key = scramble(key ^ column)
+    slot = key % len(work.keys)
+    if work.keys[slot] == key:
+        return slot
+    cell, rows, stops = work.cell, work.rows[slot], work.stops[slot]
+    work.keys[slot], work.cells[slot] = key, partition(work.columns, work.table, work.members[:size], cell)
+    for number in range(work.cells[slot] + 2):
         stops[number] = 0
     for number in cell:
         stops[number + 1] += 1
-    for number in range(cells):
+    for number in range(work.cells[slot]):
         stops[number + 1] += stops[number]
     for row in range(len(cell)):
         rows[stops[cell[row]]] = row
         stops[cell[row]] += 1
+    return slot

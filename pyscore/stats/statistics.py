@@ -149,19 +149,17 @@ class Statistics:
         block /= np.sqrt(rows)
         return standard, standard.apply(block)
 
-    def standard_rows(self, *, continuous_only: bool = False) -> tuple[Standard, np.ndarray]:
-        """Columns of mean 0 and variance 1 with NaN for gaps, for scores that go back to the rows."""
-        return self._continuous._standard_rows if continuous_only else self._standard_rows
-
     @_kept
-    def _continuous(self) -> "Statistics":
+    def continuous(self) -> "Statistics":
+        """The statistics of the continuous columns alone."""
         names = tuple(name for name, levels in zip(self.names, self.levels, strict=True) if levels is None)
         return Statistics(
             replace(self.dataset, names=names, levels=(None,) * len(names), codes=self.dataset.codes[:0])
         )
 
     @_kept
-    def _standard_rows(self) -> tuple[Standard, np.ndarray]:
+    def standard_rows(self) -> tuple[Standard, np.ndarray]:
+        """Columns of mean 0 and variance 1 with NaN for gaps, for scores that go back to the rows."""
         block, weights = design(self.dataset, slice(None)), self.weights
         origin, offset, variance = np.empty((3, len(block)))
         with np.errstate(over="ignore", invalid="ignore"):
