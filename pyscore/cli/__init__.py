@@ -3,6 +3,7 @@
 import argparse
 import importlib
 import os
+import signal
 import sys
 import warnings
 from collections.abc import Sequence
@@ -52,6 +53,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         _say("error", error)
         return 1
     except KeyboardInterrupt:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
         _say("stopped", "interrupted")
         os._exit(130)  # A thread may be deep in the compiler, which cannot be asked to stop.
     except BrokenPipeError:

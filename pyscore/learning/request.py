@@ -17,6 +17,7 @@ from pyscore.report import require_equivalence
 from pyscore.scorer import Scorer
 from pyscore.search.exact import exact_steps
 from pyscore.search.methods import (
+    AUTO_EFFORT,
     AUTO_RESTARTS,
     METHODS,
     MOST_EXACT_DISCRETE,
@@ -86,7 +87,8 @@ class Search:
             start = first_arcs(scorer, self.start, rules, cap, self.max_parents)
         usual = AUTO_RESTARTS if self.method == "auto" else USUAL_RESTARTS
         restarts, timed = usual if self.restarts is None else self.restarts, self.time_limit is not None
-        request = Request(method, start, given, restarts, self.seed, scorer.score.equivalent, timed)
+        effort = AUTO_EFFORT if self.method == "auto" else np.inf
+        request = Request(method, start, given, restarts, effort, self.seed, scorer.score.equivalent, timed)
         if method == "exact" and scorer.statistics.discrete.all():
             scorer.statistics.counts.expect(2**size)
         total = exact_steps(size) if method == "exact" else None

@@ -18,6 +18,7 @@ MOST_VARIABLES = {"boss": 10_000, "grasp": 10_000, "hc": 10_000, "tabu": 10_000,
 MOST_EXACT_DISCRETE = 20
 USUAL_RESTARTS = 1  # A second start runs on a second core, and makes a bad local optimum rare.
 AUTO_RESTARTS = 10
+AUTO_EFFORT = 1.2e7  # Some seconds. Where one run takes longer, the default spares the user ten of them.
 _ALWAYS_EXACT = 12
 _EXACT_SECONDS = 3.0
 _MOST_AUTO_BOSS = 5000
@@ -42,6 +43,7 @@ class Request(NamedTuple):
     """A DAG that has the required edges."""
     start_given: bool
     restarts: int
+    most_effort: float
     seed: int
     equivalent: bool
     timed: bool
@@ -66,5 +68,12 @@ def search(problem: Problem, request: Request) -> tuple[np.ndarray, bool]:
     if hybrid and not starts:
         starts = [lambda: climb(problem, start, TABU_LENGTH)]
         starts += [lambda: fges(problem, start)] if request.equivalent else []
-    arcs = order_search(problem, boss if method == "boss" else grasp, starts, request.restarts, request.seed)
+    arcs = order_search(
+        problem,
+        boss if method == "boss" else grasp,
+        starts,
+        request.restarts,
+        request.seed,
+        request.most_effort,
+    )
     return (fges(problem, arcs, forward=hybrid) if request.equivalent else arcs), False

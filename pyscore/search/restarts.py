@@ -56,7 +56,7 @@ class _Chain:
             getattr(self.state, name)[_BEST] = getattr(leader.state, name)[_BEST]
         self.best = leader.best
 
-    def wander(self, kicks: int, effort: int) -> None:
+    def wander(self, kicks: int, effort: float) -> None:
         for _ in range(kicks):
             if self.objective.stop[0] or self.state.effort[0] >= effort:
                 return
@@ -71,7 +71,12 @@ class _Chain:
 
 
 def order_search(
-    problem: Problem, climb: Climb, starts: Sequence[Callable[[], np.ndarray]], restarts: int, seed: int
+    problem: Problem,
+    climb: Climb,
+    starts: Sequence[Callable[[], np.ndarray]],
+    restarts: int,
+    seed: int,
+    most_effort: float,
 ) -> np.ndarray:
     """The arcs of the best DAG from about 1 + `restarts` climbs' work.
 
@@ -90,7 +95,10 @@ def order_search(
     )
     left = (1 + restarts - count) * _KICKS_A_RESTART
     # Where optima are rugged a kick costs as much as a climb, and then the counted effort sets the end.
-    effort = max(*(int(chain.state.effort[0]) for chain in chains), 1000 * size) * (1 + restarts) // count
+    effort: float = (
+        max(*(int(chain.state.effort[0]) for chain in chains), 1000 * size) * (1 + restarts) // count
+    )
+    effort = min(effort, most_effort)
     while left and not job.stop[0] and min(chain.state.effort[0] for chain in chains) < effort:
         leader = max(chains, key=lambda chain: chain.best)
         for chain in chains:

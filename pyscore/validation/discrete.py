@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from pyscore.validation.continuous import Predictors
-from pyscore.validation.families import Family, configurations, matched
+from pyscore.validation.families import Family, counted, matched
 from pyscore.validation.kernels import smoothed
 
 _LEAST_PRIOR = 1e-8
@@ -22,9 +22,11 @@ class Multinomial:
 
     def __init__(self, family: Family, levels: int, prior: float) -> None:
         self.levels, self._prior = levels, prior
-        self.cells, numbers = configurations(np.vstack([family.groups, family.outcome]))
-        self.counts = np.bincount(numbers, family.weights, self.cells.shape[1])
-        self.configurations, self.owners = configurations(self.cells[:-1])
+        self.cells, self.counts = counted(np.vstack([family.groups, family.outcome]), family.weights)
+        # The cells are in order, so those of one configuration are neighbours.
+        first = np.ones(len(self.counts), bool)
+        first[1:] = (self.cells[:-1, 1:] != self.cells[:-1, :-1]).any(axis=0)
+        self.configurations, self.owners = self.cells[:-1, first], first.cumsum() - 1
         self._totals = np.bincount(self.owners, self.counts)
 
     def _total(self, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

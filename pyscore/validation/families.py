@@ -1,5 +1,6 @@
 """A node and its parents over the rows that are complete for them, and configurations of discrete columns."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -68,6 +69,21 @@ def configurations(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     example[numbers] = np.arange(length)
     occurs = example >= 0
     return codes[:, example[occurs]], (occurs.cumsum() - 1)[numbers]
+
+
+def counted(codes: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The same configurations, and the weight of each."""
+    shape = [highest + 1 for highest in codes.max(axis=1, initial=0).tolist()]
+    if len(shape) > 16 or math.prod(shape) >= 2**16:
+        cells, numbers = configurations(codes)
+        return cells, np.bincount(numbers, weights, cells.shape[1])
+    numbers = np.zeros(codes.shape[1], np.uint16)
+    for own, levels in zip(codes, shape, strict=True):
+        numbers *= levels
+        numbers += own
+    counts = np.bincount(numbers, weights)
+    occupied = np.flatnonzero(counts)
+    return np.array(np.unravel_index(occupied, shape), codes.dtype), counts[occupied]
 
 
 def matched(known: np.ndarray, codes: np.ndarray) -> np.ndarray:

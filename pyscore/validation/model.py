@@ -49,12 +49,11 @@ class Model(Result):
         self.names, self.levels = statistics.names, statistics.levels
         self._parents = parent_lists(len(self.names), dag.indices(self.names))
         with serial_blas(), Job("Fitting", len(self.names), "node") as job:
-
-            def one(node: int) -> Any:
+            self._fitted: list[Any] = []
+            for node, parents in enumerate(self._parents):
+                job.watch()
+                self._fitted.append(fit_node(statistics, node, parents, prior_size))
                 job.steps[0] += 1
-                return fit_node(statistics, node, self._parents[node], prior_size)
-
-            self._fitted = job.map(one, range(len(self.names)), threads=1)
         self.notes = statistics.notes + notes
 
     def log_likelihood(self, data: Any) -> float:

@@ -14,6 +14,7 @@ from pyscore.validation.continuous import Gaussian, Line
 from pyscore.validation.discrete import Logistic, Multinomial, prior_share
 from pyscore.validation.families import by_kind, family_of
 
+_MOST_FOR_ONE_PASS = 500
 Distribution = Gaussian | Multinomial | Logistic
 
 
@@ -31,13 +32,16 @@ def checked_prior(prior_size: Any) -> float:
 
 def fit_node(statistics: Statistics, node: int, parents: Sequence[int], prior_size: float) -> Distribution:
     dataset, names = statistics.dataset, statistics.names
-    family, _ = family_of(dataset, node, parents)
     levels, (groups, inputs) = dataset.levels[node], by_kind(dataset.levels, parents)
     parent_levels = [len(dataset.levels[parent] or ()) for parent in groups]
+    # With few columns, one pass for all the moments beats a pass for each family.
+    narrow = dataset.missing == "drop" and not len(dataset.codes) and len(names) <= _MOST_FOR_ONE_PASS
+    from_moments = narrow or (dataset.missing == "em" and levels is None and not groups)
+    family, _ = family_of(dataset, node, () if narrow else parents)
     if levels is not None and not inputs:
         return Multinomial(family, len(levels), prior_share(prior_size, parent_levels))
     line = None
-    if dataset.missing == "em" and levels is None and not groups:
+    if from_moments:
         line = Line.from_moments(statistics.moments, (statistics.widths.cumsum() - 1)[[*parents, node]])
     if line or len(family.outcome):
         if levels is not None:
