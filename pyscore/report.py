@@ -49,7 +49,7 @@ class GraphScore(Displayed):
             notes.append("Undirected edges were scored as directed in a consistent DAG.")
         if unused:
             notes.append(f"Not in the graph, and so playing no part: {listed(unused)}.")
-        self.dag, self.notes = graph.dag(), tuple(notes)
+        self.dag, self.notes = graph.dag_within(scorer.allows), tuple(notes)
         self._arcs = self.dag.indices(scorer.names).tolist()
         self._parents: list[list[int]] = [[] for _ in scorer.names]
         for tail, head in sorted(self._arcs):
@@ -130,7 +130,8 @@ class GraphScore(Displayed):
         """Plain values, ready for JSON."""
         return {
             "total": self.total,
-            "score": {"name": getattr(self.score, "name", "custom"), **self.score.settings},
+            "score": {"name": getattr(self.score, "name", "custom")}
+            | {name: getattr(self.score, name) for name in self.score.parameters},
             "rows": self.scorer.statistics.rows,
             "nodes": [dict(zip(_NODE_COLUMNS, row, strict=True)) for row in self.node_rows],
             "edges": [

@@ -92,7 +92,7 @@ class Scorer:
         positions = self._positions
         members: list[int] = []
         stops = [0]
-        for family in families:
+        for family in _as_list(families):
             try:
                 node, parents = family
                 if type(parents) is not list and type(parents) is not tuple:
@@ -120,6 +120,11 @@ class Scorer:
         ranker = Pinned(self.binding.ranker(len(tails)), "toggles")
         _toggles(ranker.callee, head, np.array(tails, np.int64), wanted, gains)
         return float(gains[wanted][0])
+
+    def allows(self, tail: str, head: str) -> bool:
+        """Whether the score itself permits this edge."""
+        downstream = self.binding.downstream
+        return downstream is None or downstream[self._positions[tail]] <= downstream[self._positions[head]]
 
     def terms(self, families: Iterable[tuple[int, Sequence[int]]], *, quiet: bool = False) -> np.ndarray:
         """For families of column positions, a row each: see SCORE to SINGULAR. `quiet` gives no warning."""
@@ -173,6 +178,10 @@ class Scorer:
             raise PyscoreError(
                 f"There is no column {error.args[0]!r}. {suggestion(error.args[0], self.names)}"
             ) from None
+        except TypeError:
+            raise PyscoreError(
+                f"A family is a name and a list of names, not {node!r} and {parents!r}."
+            ) from None
         if len({head, *tails}) <= len(tails):
             if head in tails:
                 raise PyscoreError(f"{node!r} is among its own parents. Take it out.")
@@ -199,7 +208,11 @@ class Scorer:
                 f"Under {type(self.score).__name__}, the discrete {name!r} cannot have the continuous "
                 f"parent {barred}. Reverse the edge, or use DegenerateGaussianBic."
             )
-        family = f"{name!r} with the parents {listed(self.names[parent] for parent in parents)}"
+        family = (
+            f"{name!r} with the parents {listed(self.names[parent] for parent in parents)}"
+            if parents
+            else repr(name)
+        )
         if self.statistics.missing == "available":
             return f"Too few rows are complete for {family}. Give it fewer parents, or try missing='em'."
         return (
@@ -213,7 +226,9 @@ class Scorer:
         return f"<Scorer: {self.score!r} on {len(self.names):,} variables>"
 
 
-def _as_list(parents: Iterable[str]) -> list[str]:
+def _as_list(parents: Any) -> list[Any]:
+    if not isinstance(parents, Iterable):
+        raise PyscoreError(f"Give a list here, such as ['a', 'b'] or [], not {parents!r}.")
     return [parents] if isinstance(parents, str) else list(parents)
 
 

@@ -34,7 +34,8 @@ def _columns(data: Plain) -> Iterator[Column]:
     numbers = np.where(
         np.isnan(data["numbers"]), np.nan, data["numbers"]
     )  # NA is a NaN that makes numpy warn.
-    codes = np.maximum(data["codes"], 0)  # NA is the lowest integer.
+    # NA is the lowest integer, which becomes 0 either way.
+    codes = data["codes"].astype(np.int8) if max(counts, default=0) < 128 else np.maximum(data["codes"], 0)
     codes -= 1
     rows = (len(numbers) + len(codes)) // max(kinds.count("number") + len(counts), 1)
     measured = coded = label = 0

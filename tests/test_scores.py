@@ -328,3 +328,32 @@ def test_a_singularity_is_reported_once():
 def test_bad_input_is_named(call, names):
     with pytest.raises(ps.PyscoreError, match=names):
         call(ps.SemBic().bind(case(ps.SemBic())[0]))
+
+
+def test_a_ridge_leaves_a_node_in_tiny_units_alone():
+    data = {name: 1e-9 * column for name, column in case(ps.SemBic())[0].items()}
+    scorer = ps.SemBic(singularity_lambda=1).bind(data)
+    for family in [("v0", []), ("v2", ["v0", "v1"]), ("v1", ["v0"]), ("v3", ["v0", "v1"])]:
+        assert scorer.local(*family) == approx(reference.sem_bic(data, *family, ridge=1), rel=1e-10)
+
+
+@pytest.mark.filterwarnings("ignore::pyscore.PyscoreWarning")
+@pytest.mark.parametrize("weight", [1, 1.1, 3, 3.5])
+def test_one_heavy_row_is_no_exact_fit(weight):
+    data = {"g": ["a"] * 199 + ["b"], "y": np.random.default_rng(0).normal(size=200)}
+    table = ps.Table(data, weights=[1] * 199 + [weight])
+    assert ps.ConditionalGaussianBic().bind(table).gain("g", "y") < 0
+
+
+@pytest.mark.parametrize(("group", "measure"), ["az", "za"])
+def test_a_cpdag_is_directed_as_the_score_allows(group, measure):
+    data, score = {group: list("xy") * 20, measure: np.sin(np.arange(40))}, ps.ConditionalGaussianBic()
+    assert ps.score_graph(data, ps.Graph(undirected=[("a", "z")]), score).dag.edges == ((group, measure),)
+
+
+@pytest.mark.parametrize("missing", ["available", "em"])
+@pytest.mark.parametrize("value", ["x", 1.5])
+def test_a_column_with_values_only_in_weightless_rows_is_refused(value, missing):
+    data = {"a": [value, None, None, None, None], "b": list("uvuvu")}
+    with pytest.raises(ps.PyscoreError, match="'a' has no values"):
+        ps.learn(ps.Table(data, missing=missing, weights=[0, 1, 1, 1, 1]))

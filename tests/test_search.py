@@ -275,3 +275,22 @@ def test_an_interrupt_ends_the_search_and_its_threads():
 def test_bad_requests_are_named(options, names):
     with pytest.raises(ps.PyscoreError, match=names):
         ps.learn(case(ps.SemBic(), 0, size=25)[0], **options)
+
+
+def test_a_parent_too_wide_for_the_rows_is_reported():
+    i = np.arange(60)
+    data = {
+        "g": [f"l{k}" for k in i % 16],
+        "h": [f"l{k}" for k in i % 17],
+        "y": i % 16 + i % 17 + np.sin(i * i) / 100,
+    }
+    with pytest.warns(ps.PyscoreWarning, match="at most 29 parents, counting each level"):
+        ps.learn(data)
+
+
+@pytest.mark.parametrize("order", ["xyz", "zyx"])
+def test_a_cpdag_start_is_directed_by_the_knowledge(order):
+    chain = ps.Graph(itertools.pairwise(order))
+    data = reference.gaussian(chain, 500, np.random.default_rng(0))
+    for knowledge in (ps.Knowledge(tiers=[[name] for name in order]), ps.Knowledge(chain.edges[:1])):
+        assert ps.learn(data, None, "hc", knowledge, start=chain.cpdag()).dag == chain

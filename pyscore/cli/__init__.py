@@ -3,11 +3,12 @@
 import argparse
 import importlib
 import os
+import re
 import signal
 import sys
 import warnings
 from collections.abc import Sequence
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from pyscore.errors import PyscoreError
 
@@ -25,6 +26,10 @@ COMMANDS = {
 
 
 class _Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self._negative_number_matcher = re.compile(r"-\.?\d")  # argparse takes -1e-3 for an option.
+
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"pyscore: error: {message}. See '{self.prog} --help'.\n")
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -125,21 +125,26 @@ class Graph:
         arcs = dag.indices(self.nodes)
         return self.from_indices(self.nodes, arcs, compelled(len(self.nodes), arcs, rules))
 
+    def dag_within(self, allows: Callable[[str, str], bool]) -> Graph:
+        """Like `dag`, with an undirected edge pointing the one way that `allows(tail, head)` permits."""
+        if self.is_dag:
+            return self
+        settled, free = list(self.edges), []
+        for a, b in self.undirected:
+            if allows(a, b) == allows(b, a):
+                free.append((a, b))
+            else:
+                settled.append((a, b) if allows(a, b) else (b, a))
+        dag = Graph(settled, self.nodes, free).dag()
+        if len(free) < len(self.undirected) and dag.cpdag() != self.cpdag():
+            raise PyscoreError(
+                f"The knowledge or the score directs {spelled(settled[len(self.edges) :])}, which makes a "
+                "v-structure that the graph lacks. Change one of them."
+            )
+        return dag
+
     def _dag_obeying(self, knowledge: Knowledge) -> Graph:
-        dag = self
-        if self.undirected:
-            settled, free = list(self.edges), []
-            for a, b in self.undirected:
-                if knowledge.allows(a, b) and knowledge.allows(b, a):
-                    free.append((a, b))
-                else:
-                    settled.append((a, b) if knowledge.allows(a, b) else (b, a))
-            dag = Graph(settled, self.nodes, free).dag()
-            if dag.cpdag() != self.cpdag():
-                raise PyscoreError(
-                    f"The knowledge directs {spelled(settled[len(self.edges) :])}, which makes a v-structure "
-                    "that the graph lacks. Change the graph or the knowledge."
-                )
+        dag = self.dag_within(knowledge.allows)
         if broken := [edge for edge in dag.edges if not knowledge.allows(*edge)]:
             raise PyscoreError(
                 f"The knowledge rules out {spelled(broken)}. Change the graph or the knowledge."

@@ -28,9 +28,16 @@ def first_arcs(
 ) -> np.ndarray:
     """The given graph, or else the empty one, with the required edges added."""
     names = scorer.names
-    given = Graph() if start is None else start.dag()
+    position = {name: at for at, name in enumerate(names)}
+    given = Graph() if start is None else start
     for node in given.nodes:
         scorer.local(node)  # Refuses a node that is not a column.
+    given = given.dag_within(
+        lambda tail, head: (
+            allowed(rules, position[tail], position[head])
+            and not pinned(rules, position[head], position[tail])
+        )
+    )
     required = arcs_of(rules.required).tolist()
     edges = [*given.edges, *((names[t], names[h]) for t, h in required if pinned(rules, t, h))]
     try:

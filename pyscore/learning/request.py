@@ -1,6 +1,7 @@
 """A request for a search, checked once and then run on any number of scorers."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
@@ -14,7 +15,7 @@ from pyscore.graph.rules import Rules, arcs_of
 from pyscore.learning.constraints import first_arcs, rules_for
 from pyscore.learning.result import Found, Learned
 from pyscore.report import require_equivalence
-from pyscore.scorer import Scorer
+from pyscore.scorer import SCORE, Scorer
 from pyscore.search.exact import exact_steps
 from pyscore.search.methods import (
     AUTO_EFFORT,
@@ -127,17 +128,12 @@ class Search:
             yield f"The time limit of {self.time_limit:g} s ended the search. This is the best graph so far."
         if scorer.binding.ranker is not None and method != "fges":
             yield f"The Nandy rule played no part: {method!r} compares scores. Only 'fges' ranks by gains."
-        cap, size, widths = _row_cap(scorer), len(scorer.names), scorer.binding.widths
-        if widths is not None and cap < widths.sum() - 1:
-            columns = np.bincount(arcs[:, 1], widths[arcs[:, 0]], size) + widths - 1
-            if columns.max() >= cap and (
-                self.max_parents is None or self.max_parents > cap or widths.max() > 1
-            ):
-                yield (
-                    f"With {scorer.statistics.rows:g} rows, a node may have at most {cap} parents"
-                    f"{', counting each level as one' if widths.max() > 1 else ''}, and some have that many. "
-                    "Raise the penalty, or use ExtendedBic."
-                )
+        if _row_cap_binds(scorer, arcs, self.max_parents):
+            each = ", counting each level but one as a parent" * bool(scorer.statistics.discrete.any())
+            yield (
+                f"With {scorer.statistics.rows:g} rows, a node may have at most {_row_cap(scorer)} parents{each}, "
+                "and that limits this graph. Give more rows, fewer levels or a higher penalty."
+            )
 
     def _method(self, scorer: Scorer, cap: int) -> str:
         size, method, discrete = len(scorer.names), self.method, bool(scorer.statistics.discrete.all())
@@ -160,3 +156,22 @@ def _row_cap(scorer: Scorer) -> int:
     if scorer.binding.widths is None:
         return len(scorer.names)
     return max(int(scorer.statistics.rows - 2) // 2, 0)
+
+
+def _row_cap_binds(scorer: Scorer, arcs: np.ndarray, max_parents: int | None) -> bool:
+    """Whether some node is at the cap, or would gain from a variable that is too wide to fit under it."""
+    widths, cap, size = scorer.binding.widths, _row_cap(scorer), len(scorer.names)
+    if widths is None or cap >= widths.sum() - 1:
+        return False
+    spare = cap + 1 - widths - np.bincount(arcs[:, 1], widths[arcs[:, 0]], size)
+    free = np.bincount(arcs[:, 1], minlength=size) < (size if max_parents is None else max_parents)
+    if (free & (spare == 0)).any():
+        return True
+    for node in np.flatnonzero(free & (spare < widths.max())).tolist():
+        parents = arcs[arcs[:, 1] == node, 0].tolist()
+        barred = set(np.flatnonzero(widths > spare[node]).tolist()) - {node, *parents}
+        trials = [parents, *([*parents, other] for other in barred)]
+        with suppress(PyscoreError):  # Gaps may leave a trial too few rows.
+            if scorer.terms(((node, trial) for trial in trials), quiet=True)[:, SCORE].argmax() > 0:
+                return True
+    return False

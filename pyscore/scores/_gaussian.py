@@ -56,7 +56,7 @@ def bind_regression(
         return NandyRanker(regression(room + 1), np.empty(room + 1, np.int64))
 
     def explain(node: int, parents: Sequence[int]) -> list[str]:
-        return _singularities(statistics.names, regression(len(parents)), node, parents, shrinkage)
+        return _singularities(statistics, regression(len(parents)), node, parents, shrinkage)
 
     plain = not len(ridge) and statistics.missing != "available"
     return Binding(
@@ -99,11 +99,11 @@ _factored = compiled(factor_family)
 
 
 def _singularities(
-    names: Sequence[str], kernel: Regression, node: int, parents: Sequence[int], shrinkage: float
+    statistics: Statistics, kernel: Regression, node: int, parents: Sequence[int], shrinkage: float
 ) -> list[str]:
-    family = [*parents, node]
+    names, family = statistics.names, [*parents, node]
     owners = np.repeat(family, np.diff(kernel.starts)[family])
-    _, size, _ = _factored(kernel, node, np.array(parents, np.int64))
+    _, size, _ = _factored(kernel, node, np.array(parents, np.int64), False)
     # Row i makes column i's residual out of the columns up to it.
     weights = np.linalg.inv(np.tril(kernel.work.lower[:size, :size], -1) + np.eye(size))
     found = []
@@ -114,12 +114,18 @@ def _singularities(
         )
         if not others:
             found.append(f"Column {name!r} is constant, so it explains nothing and has nothing to explain.")
+        elif owners[position] == node and statistics.discrete[node]:
+            found.append(
+                f"Some level of {name!r} is an exact function of {listed(others)}, which gives a huge "
+                "gain however few those rows are. Unless you want it, merge or drop that level, or use "
+                "ConditionalGaussianBic."
+            )
         elif owners[position] == node:
             found.append(
                 f"{name!r} is an exact linear function of {listed(others)}, so its likelihood is capped. "
                 "Leave one of them out unless you want that relation in the graph."
             )
-        elif shrinkage == 0:
+        elif shrinkage == 0 and not statistics.discrete[owners[position]]:
             found.append(
                 f"The parents {listed([*others, name])} of {names[node]!r} are collinear, so "
                 f"{name!r} explains nothing more. Leave it out, or set SemBic's singularity_lambda."

@@ -35,7 +35,7 @@ class Regression(NamedTuple):
 
     def terms(self, node: int, parents: np.ndarray) -> tuple[float, float, float, float, bool]:
         work = self.work
-        own, size, rows = factor_family(self, node, parents)
+        own, size, rows = factor_family(self, node, parents, False)
         width, singular = size - own, is_singular(work, size)
         parameters = width * own + width * (width + 1) / 2
         if self.log_variance[node] == -np.inf:
@@ -60,13 +60,15 @@ class Regression(NamedTuple):
 
 
 @routine
-def factor_family(kernel: Regression, node: int, parents: np.ndarray) -> tuple[int, int, float]:
+def factor_family(
+    kernel: Regression, node: int, parents: np.ndarray, ridge_on_node: bool
+) -> tuple[int, int, float]:
     """Factor the parents' columns, then the node's. Gives where the node's start and end, and N."""
     own = size = list_columns(kernel.starts, parents, kernel.work.columns)
     for column in range(kernel.starts[node], kernel.starts[node + 1]):
         kernel.work.columns[size] = column
         size += 1
-    return own, size, factor(kernel.work, kernel.source, size, kernel.ridge)
+    return own, size, factor(kernel.work, kernel.source, size, kernel.ridge, size if ridge_on_node else own)
 
 
 @inlined
@@ -102,7 +104,7 @@ class NandyRanker(NamedTuple):
                 self.family[k] = parent
                 k += parent != other
             self.family[k] = other
-            own, size, rows = factor_family(regression, node, self.family[: k + 1])
+            own, size, rows = factor_family(regression, node, self.family[: k + 1], True)
             gain = step(regression.formula, k)
             if not rows > 0 or (rows < regression.source.rows and rows <= size):
                 gain = -np.inf

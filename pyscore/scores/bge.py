@@ -32,12 +32,13 @@ class BGe(Score):
     needs_rows = False
 
     mean_prior_size = Number(
-        1.0, "μ: the weight of the prior on the means, in rows.", above=0, slider=(0.01, 100)
+        1.0, "μ: the weight of the prior on the means, in rows.", low=1e-6, high=1e6, slider=(0.01, 100)
     )
     covariance_prior_size = Number(
         2.0,
         "w: by how much the Wishart prior's degrees of freedom exceed the number of variables.",
-        above=1,
+        low=1.000001,
+        high=1e6,
         slider=(1.01, 100),
         grid=(1.001, 1.01, 1.1, 1.5, 2, 3, 5, 10),
     )
@@ -92,7 +93,7 @@ class Wishart(NamedTuple):
         work, k = self.work, len(parents)
         for position in range(k + 1):
             work.columns[position] = parents[position] if position < k else node
-        factor(work, self.posterior, k + 1, self.constant[:0])
+        factor(work, self.posterior, k + 1, self.constant[:0], 0)
         fit = self.constant[k]
         for position in range(k + 1):
             pivot = max(work.residual[position] * self.diagonal[work.columns[position]], self.t)

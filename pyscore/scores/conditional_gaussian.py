@@ -16,6 +16,7 @@ from pyscore.stats.partition import Groups, group_rows, groups
 from pyscore.stats.statistics import Statistics
 
 _MOST_STORED = 1000
+_ROWS_PER_COEFFICIENT = 10
 
 
 class ConditionalGaussianBic(Score):
@@ -23,9 +24,9 @@ class ConditionalGaussianBic(Score):
 
         local = −Σ_j n_j·(ln(2π·σ_j²) + 1) − c·q·(p + 2)·ln N
 
-    The node has p continuous parents. A configuration with no more than p + 1 rows would fit exactly,
-    so it gets the node's overall variance. A discrete node scores as in DiscreteBic, and may have no
-    continuous parent. Lauritzen and Wermuth (1989).
+    The node has p continuous parents. A configuration of under 10·(p + 1) rows that fits exactly is taken
+    for an accident, and gets the node's overall variance. A discrete node scores as in DiscreteBic, and
+    may have no continuous parent. Lauritzen and Wermuth (1989).
 
     >>> data = {"x": list("aabb"), "y": [1.5, 1.0, 4.5, 3.0]}
     >>> round(ConditionalGaussianBic().bind(data).local("y", ["x"]), 3)
@@ -56,7 +57,7 @@ class ConditionalGaussianBic(Score):
         def explain(node: int, parents: object) -> list[str]:
             return [
                 f"{statistics.names[node]!r} is constant, or an exact function of its parents, in some of "
-                "their configurations, so its likelihood is capped."
+                "their configurations. Their likelihood is capped, and small ones count as explaining nothing."
             ]
 
         return Binding(kernel, 1e-6 + 5e-9 * length, downstream=~statistics.discrete, explain=explain)
@@ -123,8 +124,10 @@ class Conditional(NamedTuple):
             used += rows
             if rows > p + 1:
                 eliminate(work, 0, p + 1)
-                singular |= work.residual[p] <= NEGLIGIBLE
-                log_unexplained += rows * np.log(max(work.residual[p], NEGLIGIBLE))
+                exact = work.residual[p] <= NEGLIGIBLE
+                singular |= exact
+                if not exact or rows >= min(_ROWS_PER_COEFFICIENT * (p + 1), counter.rows):
+                    log_unexplained += rows * np.log(max(work.residual[p], NEGLIGIBLE))
         fit = (
             -counter.rows / 2 * (LOG_2PI_E + self.log_variance[own] + log_unexplained / used)
             if used

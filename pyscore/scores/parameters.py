@@ -51,7 +51,7 @@ def _finite(value: Any) -> float:
 @dataclass(kw_only=True)
 class Number(Parameter[float]):
     low: float = -math.inf
-    above: float = -math.inf
+    high: float = math.inf
     slider: tuple[float, float]
     """The usual range. It spans a logarithmic scale if it starts above 0."""
     grid: tuple[float, ...] = ()
@@ -59,12 +59,12 @@ class Number(Parameter[float]):
 
     @property
     def allowed(self) -> str:
-        if self.above > -math.inf:
-            return f"a number above {self.above:g}"
+        if self.high < math.inf:
+            return f"a number from {self.low:.7g} to {self.high:,.0f}"
         return "a finite number" if self.low == -math.inf else f"a number from {self.low:g}"
 
     def _convert(self, value: Any) -> float:
-        if _finite(value) < self.low or value <= self.above:
+        if not self.low <= _finite(value) <= self.high:
             raise ValueError
         return float(value)
 

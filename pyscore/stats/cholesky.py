@@ -28,18 +28,18 @@ def cholesky(width: int) -> Cholesky:
 
 
 @routine
-def factor(work: Cholesky, source: Any, size: int, ridge: np.ndarray) -> float:
-    """Factor the first `size` of `work.columns`, with `ridge` on the diagonal. Gives the sample size.
+def factor(work: Cholesky, source: Any, size: int, ridge: np.ndarray, ridged: int) -> float:
+    """Factor the first `size` of `work.columns`, the first `ridged` with any `ridge` added. Gives N.
 
     Searches change only the last few columns from one call to the next, so the rows before are kept.
     """
     start = 0
-    while start < size and work.previous[start] == work.columns[start]:
+    while start < (ridged if len(ridge) else size) and work.previous[start] == work.columns[start]:
         start += 1
     start, rows = source.fill(work.columns[:size], start, work.lower)
     for i in range(start, size):
-        work.previous[i] = work.columns[i]
-        if len(ridge):
+        work.previous[i] = work.columns[i] if i < ridged or not len(ridge) else -1
+        if len(ridge) and i < ridged:
             work.lower[i, i] += ridge[work.columns[i]] * (rows - 1) / rows
     work.previous[size] = -1
     eliminate(work, start, size)
@@ -83,15 +83,13 @@ def is_singular(work: Cholesky, size: int) -> bool:
 
 @routine
 def ridge_residual(work: Cholesky, last: int, ridge: np.ndarray, rows: float) -> float:
-    """The variance that ridge coefficients leave of the last column, free of the ridge itself."""
+    """The variance that ridge coefficients leave of the last column, which has no ridge itself."""
     coefficients, share = work.lower[last], (rows - 1) / rows
-    residual = work.residual[last] - share * ridge[work.columns[last]]
-    coefficients[last] -= share * ridge[work.columns[last]]
+    residual = work.residual[last]
     for j in range(last - 1, -1, -1):
         for m in range(j):
             coefficients[m] -= coefficients[j] * work.lower[j, m]
         residual -= share * ridge[work.columns[j]] * coefficients[j] ** 2
-    work.previous[last] = -1
     return residual
 
 

@@ -70,6 +70,17 @@ def refuse_length(length: int) -> None:
         )
 
 
+def refuse_empty_columns(dataset: Dataset) -> None:
+    """A column's only values may have stood in rows of no weight."""
+    if dataset.missing == "drop":
+        return
+    for name, levels, slot in zip(dataset.names, dataset.levels, dataset.slots, strict=True):
+        if np.isnan(dataset.values[slot]).all() if levels is None else not levels:
+            raise PyscoreError(
+                f"Column {name!r} has no values in the rows that count. Leave it out with exclude=."
+            )
+
+
 def report_doubts(variables: Sequence[Variable]) -> tuple[str, ...]:
     """Warn of each doubtful reading, and return the notes."""
     doubts = tuple(variable.doubt for variable in variables if variable.doubt)
@@ -111,6 +122,7 @@ def rescaling_note(rows: int) -> str:
 def finish(dataset: Dataset, gaps: Mapping[str, int], notes: Sequence[str]) -> Dataset:
     """Account for the dropped rows and the weights of a whole table."""
     notes, weights = (*notes, *report_dropped(dataset.length, dataset.dropped, gaps)), dataset.weights
+    refuse_empty_columns(dataset)
     if weights is not None and fractional(weights):
         weights = weights / weights.mean()
         notes = (*notes, rescaling_note(dataset.length))

@@ -17,6 +17,7 @@ from pyscore.table.rows import (
     fractional,
     gap_counts,
     read_weights,
+    refuse_empty_columns,
     refuse_length,
     report_doubts,
     report_dropped,
@@ -161,7 +162,7 @@ class Stream:
                 used[position:][slice(chunk.length) if chunk.positions is None else chunk.positions] = True
                 missing = missing if chunk.missing == "drop" else chunk.missing
                 kept, dropped = rows.stop, dropped + chunk.dropped
-        return Dataset(
+        dataset = Dataset(
             self.names,
             self.levels,
             np.ascontiguousarray(codes[:, :kept]),
@@ -172,6 +173,8 @@ class Stream:
             dropped,
             self.conclude(kept, dropped),
         )
+        refuse_empty_columns(dataset)
+        return dataset
 
 
 def open_stream(

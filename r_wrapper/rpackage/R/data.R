@@ -8,7 +8,7 @@ plain_data <- function(data, ...) {
     fail("More than one column is named \"", columns[twice], "\". Give each its own name.")
   }
   options <- plain_arguments(list(...))
-  if (is.numeric(options$weights)) options$weights <- packed(list(options$weights), as.double)
+  if (is.numeric(options$weights)) options$weights <- packed(list(as.double(options$weights)), double())
   data <- unname(unclass(data))
   kinds <- vapply(data, kind_of, "")
   data[kinds == "text"] <- lapply(data[kinds == "text"], function(text) factor(text, unique(text)))
@@ -16,7 +16,7 @@ plain_data <- function(data, ...) {
   labels <- lapply(coded, attr, "levels")
   list(
     names = strings(columns), kinds = kinds, options = options,
-    numbers = packed(data[kinds == "number"], as.double), codes = packed(coded, as.integer),
+    numbers = packed(lapply(data[kinds == "number"], as.double), double()), codes = packed(coded, integer()),
     labels = strings(unlist(labels)), counts = array(lengths(labels))
   )
 }
@@ -31,8 +31,9 @@ kind_of <- function(column) {
   paste("holds values of type", typeof(column))
 }
 
-packed <- function(columns, convert) {
-  cells <- convert(unlist(lapply(columns, convert)))
+# cbind copies once, and takes a factor's codes.
+packed <- function(columns, none) {
+  cells <- if (length(columns)) do.call(cbind, columns) else none
   dim(cells) <- length(cells)
   cells
 }
