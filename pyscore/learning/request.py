@@ -131,8 +131,8 @@ class Search:
         if _row_cap_binds(scorer, arcs, self.max_parents):
             each = ", counting each level but one as a parent" * bool(scorer.statistics.discrete.any())
             yield (
-                f"With {scorer.statistics.rows:g} rows, a node may have at most {_row_cap(scorer)} parents{each}, "
-                "and that limits this graph. Give more rows, fewer levels or a higher penalty."
+                f"With {scorer.statistics.rows:g} rows, a node may have at most {_row_cap(scorer)} "
+                f"parents{each}, and that limits this graph. Use more rows, fewer levels or a higher penalty."
             )
 
     def _method(self, scorer: Scorer, cap: int) -> str:

@@ -57,7 +57,7 @@ class ConditionalGaussianBic(Score):
         def explain(node: int, parents: object) -> list[str]:
             return [
                 f"{statistics.names[node]!r} is constant, or an exact function of its parents, in some of "
-                "their configurations. Their likelihood is capped, and small ones count as explaining nothing."
+                "their configurations. Their likelihood is capped, and small ones explain nothing."
             ]
 
         return Binding(kernel, 1e-6 + 5e-9 * length, downstream=~statistics.discrete, explain=explain)
