@@ -1,13 +1,16 @@
 """What a search must respect, and the graph that it starts from."""
 
+from contextlib import suppress
+
 import numpy as np
 
 from pyscore.errors import PyscoreError
 from pyscore.graph import Graph, Knowledge
 from pyscore.graph.edges import spelled
+from pyscore.graph.pdag import compelled
 from pyscore.graph.rules import Rules, allowed, arcs_of, flip, make_rules, pinned
 from pyscore.report import GraphScore
-from pyscore.scorer import Scorer
+from pyscore.scorer import SCORE, Scorer
 
 
 def rules_for(scorer: Scorer, knowledge: Knowledge) -> Rules:
@@ -67,3 +70,33 @@ def first_arcs(
         )
     GraphScore(scorer, graph)  # Refuses a start that has no score.
     return arcs
+
+
+def row_cap(scorer: Scorer) -> int:
+    """Any N − 1 columns fit exactly, so a regression may have about half as many."""
+    if scorer.binding.widths is None:
+        return len(scorer.names)
+    return max(int(scorer.statistics.rows - 2) // 2, 0)
+
+
+def row_cap_binds(scorer: Scorer, arcs: np.ndarray, rules: Rules, max_parents: int | None) -> bool:
+    """Whether some node is at the cap, or would gain from a variable that is too wide to fit under it."""
+    widths, cap, size = scorer.binding.widths, row_cap(scorer), len(scorer.names)
+    if widths is None or cap >= widths.sum() - 1:
+        return False
+    free = np.bincount(arcs[:, 1], minlength=size) < (size if max_parents is None else max_parents)
+    if (free & (widths + np.bincount(arcs[:, 1], widths[arcs[:, 0]], size) == cap + 1)).any():
+        return True
+    if widths.max() <= 1:
+        return False
+    # An undirected neighbour is a parent in some equivalent DAG.
+    arcs = np.vstack([arcs, arcs[~compelled(size, arcs, rules), ::-1]])
+    spare = cap + 1 - widths - np.bincount(arcs[:, 1], widths[arcs[:, 0]], size)
+    for node in np.flatnonzero(free & (spare < widths.max())).tolist():
+        parents = arcs[arcs[:, 1] == node, 0].tolist()
+        barred = set(np.flatnonzero(widths > spare[node]).tolist()) - {node, *parents}
+        trials = [parents, *([*parents, other] for other in barred)]
+        with suppress(PyscoreError):  # Gaps may leave a trial too few rows.
+            if scorer.terms(((node, trial) for trial in trials), quiet=True)[:, SCORE].argmax() > 0:
+                return True
+    return False

@@ -1,7 +1,6 @@
 """A request for a search, checked once and then run on any number of scorers."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
@@ -12,10 +11,10 @@ from pyscore._work import Job
 from pyscore.errors import PyscoreError, suggestion, warn
 from pyscore.graph import as_graph, as_knowledge
 from pyscore.graph.rules import Rules, arcs_of
-from pyscore.learning.constraints import first_arcs, rules_for
+from pyscore.learning.constraints import first_arcs, row_cap, row_cap_binds, rules_for
 from pyscore.learning.result import Found, Learned
 from pyscore.report import require_equivalence
-from pyscore.scorer import SCORE, Scorer
+from pyscore.scorer import Scorer
 from pyscore.search.exact import exact_steps
 from pyscore.search.methods import (
     AUTO_EFFORT,
@@ -81,7 +80,7 @@ class Search:
     def arcs(self, scorer: Scorer) -> Found:
         """The search alone: no names, no total and no warnings."""
         size, rules = len(scorer.names), rules_for(scorer, self.knowledge)
-        cap = min(size - 1, _row_cap(scorer), size if self.max_parents is None else self.max_parents)
+        cap = min(size - 1, row_cap(scorer), size if self.max_parents is None else self.max_parents)
         method, given = self._method(scorer, cap), self.start is not None
         start = np.empty((0, 2), np.int64)
         if given or self.knowledge:
@@ -96,7 +95,7 @@ class Search:
         with Job(f"Searching ({method})", total, time_limit=self.time_limit) as job:
             arcs, optimal = search(self._problem(scorer, method, rules, cap, job), request)
         timed_out = job.timed_out and not optimal
-        notes = tuple(self._notes(scorer, method, arcs, timed_out))
+        notes = tuple(self._notes(scorer, method, arcs, rules, timed_out))
         return Found(arcs[np.lexsort(arcs.T[::-1])], rules, method, optimal, timed_out, notes)
 
     def _problem(self, scorer: Scorer, method: str, rules: Rules, cap: int, job: Job) -> Problem:
@@ -116,22 +115,24 @@ class Search:
             demanding=bool(self.knowledge and len(arcs_of(rules.required))),
             max_parents=cap,
             widths=widths if widths is not None and widths.max() > 1 else np.empty(0, np.int64),
-            max_width=_row_cap(scorer) + 1,
+            max_width=row_cap(scorer) + 1,
             best_prior=np.inf if binding.best_prior is None else float(binding.best_prior),
             seconds=binding.seconds / (10 if swept else 1),
             threads=binding.threads,
             job=job,
         )
 
-    def _notes(self, scorer: Scorer, method: str, arcs: np.ndarray, timed_out: bool) -> Iterator[str]:
+    def _notes(
+        self, scorer: Scorer, method: str, arcs: np.ndarray, rules: Rules, timed_out: bool
+    ) -> Iterator[str]:
         if timed_out:
             yield f"The time limit of {self.time_limit:g} s ended the search. This is the best graph so far."
         if scorer.binding.ranker is not None and method != "fges":
             yield f"The Nandy rule played no part: {method!r} compares scores. Only 'fges' ranks by gains."
-        if _row_cap_binds(scorer, arcs, self.max_parents):
+        if row_cap_binds(scorer, arcs, rules, self.max_parents):
             each = ", counting each level but one as a parent" * bool(scorer.statistics.discrete.any())
             yield (
-                f"With {scorer.statistics.rows:g} rows, a node may have at most {_row_cap(scorer)} "
+                f"With {scorer.statistics.rows:g} rows, a node may have at most {row_cap(scorer)} "
                 f"parents{each}, and that limits this graph. Use more rows, fewer levels or a higher penalty."
             )
 
@@ -149,29 +150,3 @@ class Search:
                 f"Use {other!r}, or fewer columns."
             )
         return method
-
-
-def _row_cap(scorer: Scorer) -> int:
-    """Any N − 1 columns fit exactly, so a regression may have about half as many."""
-    if scorer.binding.widths is None:
-        return len(scorer.names)
-    return max(int(scorer.statistics.rows - 2) // 2, 0)
-
-
-def _row_cap_binds(scorer: Scorer, arcs: np.ndarray, max_parents: int | None) -> bool:
-    """Whether some node is at the cap, or would gain from a variable that is too wide to fit under it."""
-    widths, cap, size = scorer.binding.widths, _row_cap(scorer), len(scorer.names)
-    if widths is None or cap >= widths.sum() - 1:
-        return False
-    spare = cap + 1 - widths - np.bincount(arcs[:, 1], widths[arcs[:, 0]], size)
-    free = np.bincount(arcs[:, 1], minlength=size) < (size if max_parents is None else max_parents)
-    if (free & (spare == 0)).any():
-        return True
-    for node in np.flatnonzero(free & (spare < widths.max())).tolist():
-        parents = arcs[arcs[:, 1] == node, 0].tolist()
-        barred = set(np.flatnonzero(widths > spare[node]).tolist()) - {node, *parents}
-        trials = [parents, *([*parents, other] for other in barred)]
-        with suppress(PyscoreError):  # Gaps may leave a trial too few rows.
-            if scorer.terms(((node, trial) for trial in trials), quiet=True)[:, SCORE].argmax() > 0:
-                return True
-    return False

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyscore._jit import with_methods
+from pyscore._jit import scramble, with_methods
 from pyscore.scores import parameters
 from pyscore.scores._discrete import counts_for
 from pyscore.scores._regression import LOG_2PI_E
@@ -49,7 +49,7 @@ class ConditionalGaussianBic(Score):
 
         def kernel(room: int) -> Conditional:
             width = min(room + 1, len(values))
-            grouped = groups(counts.columns), source(width)
+            grouped = groups(counts.columns), source(width), np.zeros(width, np.int64)
             return Conditional(
                 counts.counter(), *grouped, ungrouped, cholesky(width), standard.log_variance, per_parameter
             )
@@ -88,6 +88,7 @@ class Conditional(NamedTuple):
     counter: Counter
     groups: Groups
     source: Available
+    gathered: np.ndarray  # per position: the grouping and column that `source` holds there
     ungrouped: Stored  # for families without a discrete parent; it may be empty
     work: Cholesky
     log_variance: np.ndarray
@@ -115,12 +116,19 @@ class Conditional(NamedTuple):
         used = log_unexplained = 0.0
         singular = False
         slot = group_rows(grouped, size)
+        stored = size == 0 and len(self.ungrouped.matrix) > 0
+        for position in range(0 if stored else p + 1):
+            # A search changes one parent at a time. Without gaps the other columns' rows stay the same.
+            tag = grouped.keys[slot] ^ scramble(work.columns[position])
+            self.source.stale[position] = counter.has_gaps or self.gathered[position] != tag
+            self.gathered[position] = tag
         for cell in range(1, grouped.cells[slot] + 1):
-            if size == 0 and len(self.ungrouped.matrix):
+            if stored:
                 rows = self.ungrouped.fill(work.columns[: p + 1], 0, work.lower)[1]
             else:
-                members = grouped.rows[slot, grouped.stops[slot, cell - 1] : grouped.stops[slot, cell]]
-                rows = fill_from_rows(self.source, work.columns[: p + 1], members, work.lower)
+                start = np.int64(grouped.stops[slot, cell - 1])
+                members = grouped.rows[slot, start : grouped.stops[slot, cell]]
+                rows = fill_from_rows(self.source, work.columns[: p + 1], members, start, work.lower)
             used += rows
             if rows > p + 1:
                 eliminate(work, 0, p + 1)

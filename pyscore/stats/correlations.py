@@ -79,10 +79,11 @@ class Available(NamedTuple):
     every: np.ndarray  # the row numbers
     chosen: np.ndarray
     gathered: np.ndarray
+    stale: np.ndarray  # per row of `gathered`; a caller clears it for a column that is still in place
     means: np.ndarray
 
     def fill(self, columns: np.ndarray, start: int, block: np.ndarray) -> tuple[int, float]:
-        return 0, fill_from_rows(self, columns, self.every, block)
+        return 0, fill_from_rows(self, columns, self.every, 0, block)
 
 
 def available(standard: np.ndarray, weights: np.ndarray | None) -> Callable[[int], Available]:
@@ -100,13 +101,19 @@ def available(standard: np.ndarray, weights: np.ndarray | None) -> Callable[[int
         every,
         np.empty_like(every),
         np.empty((width + 1, length)),
+        np.ones(width, bool),
         np.empty(width),
     )
 
 
 @routine
-def fill_from_rows(source: Available, columns: np.ndarray, rows: np.ndarray, block: np.ndarray) -> float:
-    """Fill in the covariances over those of `rows` that are complete. Gives their weight."""
+def fill_from_rows(
+    source: Available, columns: np.ndarray, rows: np.ndarray, offset: int, block: np.ndarray
+) -> float:
+    """Fill in the covariances over those of `rows` that are complete. Gives their weight.
+
+    The values are gathered from `offset` on, so a caller with several sets of rows can keep them all.
+    """
     for column in columns:
         if source.gaps[column]:
             values, complete = source.standard[column], np.uint64(0)
@@ -117,30 +124,35 @@ def fill_from_rows(source: Available, columns: np.ndarray, rows: np.ndarray, blo
     count = len(rows)
     if count == 0:
         return 0.0
-    roots, total = source.gathered[len(columns), :count], float(count)
+    roots, total = source.gathered[-1, :count], float(count)
     if len(source.roots):
         for position in range(count):
             roots[position] = source.roots[rows[position]]
         total = dot(roots, roots)
     for i in range(len(columns)):
-        kept = source.gathered[i, :count]
-        summed = _gather(source.standard[columns[i]], rows, kept)
-        if len(source.roots):
+        kept = source.gathered[i, offset : offset + count]
+        if source.stale[i]:
+            # Less the first of them, which keeps a constant exact.
+            values = source.standard[columns[i]]
+            origin = values[rows[0]]
             for position in range(count):
+                kept[position] = values[rows[position]] - origin
+            for position in range(count if len(source.roots) else 0):
                 kept[position] *= roots[position]
-            summed = dot(kept, roots)
+        summed = dot(kept, roots) if len(source.roots) else _sum(kept)
         source.means[i] = summed / total
         for j in range(i + 1):
-            block[i, j] = dot(kept, source.gathered[j, :count]) / total - source.means[i] * source.means[j]
+            block[i, j] = (
+                dot(kept, source.gathered[j, offset : offset + count]) / total
+                - source.means[i] * source.means[j]
+            )
     # Whole weights must give a whole number, which squared roots miss by a rounding error.
     return round(total) if abs(total - round(total)) < 1e-9 * total else total
 
 
 @reordered
-def _gather(values: np.ndarray, rows: np.ndarray, out: np.ndarray) -> float:
-    """Copy some values less the first of them, which keeps a constant exact. Gives their sum."""
-    origin, summed = values[rows[0]], 0.0
-    for position in range(len(rows)):
-        out[position] = values[rows[position]] - origin
-        summed += out[position]
-    return summed
+def _sum(values: np.ndarray) -> float:
+    total = 0.0
+    for position in range(len(values)):
+        total += values[position]
+    return total
