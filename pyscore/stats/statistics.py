@@ -141,12 +141,17 @@ class Statistics:
     @_kept
     def unit_columns(self) -> tuple[Standard, np.ndarray]:
         """Centred columns of length 1, whose products are the correlations."""
+        standard, block = self._standardised()
+        block /= np.sqrt(self.rows)
+        return standard, block
+
+    def _standardised(self) -> tuple[Standard, np.ndarray]:
+        """Columns of mean 0 and variance 1, with each row times the root of its weight."""
         block = design(self.dataset, slice(None))
         rows, origin, offset = centre(block, self.dataset.weights)
         variance = np.einsum("ij,ij->i", block, block) / rows
         self._check_range(variance, offset)
         standard = standard_of(variance, origin + offset, self.widths, self.discrete)
-        block /= np.sqrt(rows)
         return standard, standard.apply(block)
 
     @_kept
@@ -160,6 +165,8 @@ class Statistics:
     @_kept
     def standard_rows(self) -> tuple[Standard, np.ndarray]:
         """Columns of mean 0 and variance 1 with NaN for gaps, for scores that go back to the rows."""
+        if self.missing == "drop" and self.dataset.weights is None:
+            return self._standardised()
         block, weights = design(self.dataset, slice(None)), self.weights
         origin, offset, variance = np.empty((3, len(block)))
         with np.errstate(over="ignore", invalid="ignore"):
