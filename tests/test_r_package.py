@@ -146,7 +146,7 @@ def test_the_users_own_python_wins(rscript, tmp_path):
         rscript('reticulate::use_python("own/bin/python"); bdeu()', status=1),
     ):
         assert "own/bin/python, cannot import pyscore" in done.stderr
-        assert "pip install pyscore-bn" in done.stderr
+        assert "Install pyscore-bn" in done.stderr
 
 
 def test_names_survive_without_a_locale(rscript, tmp_path):

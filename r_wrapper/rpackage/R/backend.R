@@ -30,7 +30,7 @@ start_reticulate <- function() {
   if (identical(commandArgs()[1], "rpy2")) {
     fail("This R runs inside Python. Call pyscore.r_wrapper.attach() there first.")
   }
-  remedy <- "Run `pip install pyscore-bn` and `pyscore install-r` with the Python that you want to use."
+  remedy <- "Install pyscore-bn in the Python that you want to use, and run `pyscore install-r` with it."
   recorded <- state$installation$python
   usable <- !is.null(recorded) && file.exists(recorded)
   if (usable) {
