@@ -49,7 +49,7 @@ class ConditionalGaussianBic(Score):
 
         def kernel(room: int) -> Conditional:
             width = min(room + 1, len(values))
-            grouped = groups(counts.columns), source(width), np.zeros(width, np.int64)
+            grouped = groups(counts.columns), (source(width), source(width)), np.zeros((2, width), np.int64)
             return Conditional(
                 counts.counter(), *grouped, ungrouped, cholesky(width), standard.log_variance, per_parameter
             )
@@ -87,8 +87,8 @@ class ConditionalGaussianBic(Score):
 class Conditional(NamedTuple):
     counter: Counter
     groups: Groups
-    source: Available
-    gathered: np.ndarray  # per position: the grouping and column that `source` holds there
+    sources: tuple[Available, Available]  # the second is for a discrete last parent, which regroups the rows
+    gathered: np.ndarray  # per position: the grouping and column that each source holds there
     ungrouped: Stored  # for families without a discrete parent; it may be empty
     work: Cholesky
     log_variance: np.ndarray
@@ -116,19 +116,21 @@ class Conditional(NamedTuple):
         used = log_unexplained = 0.0
         singular = False
         slot = group_rows(grouped, size)
+        side = 1 if size and counter.levels[parents[-1]] else 0
+        source = self.sources[side]
         stored = size == 0 and len(self.ungrouped.matrix) > 0
         for position in range(0 if stored else p + 1):
             # A search changes one parent at a time. Without gaps the other columns' rows stay the same.
             tag = grouped.keys[slot] ^ scramble(work.columns[position])
-            self.source.stale[position] = counter.has_gaps or self.gathered[position] != tag
-            self.gathered[position] = tag
+            source.stale[position] = counter.has_gaps or self.gathered[side, position] != tag
+            self.gathered[side, position] = tag
         for cell in range(1, grouped.cells[slot] + 1):
             if stored:
                 rows = self.ungrouped.fill(work.columns[: p + 1], 0, work.lower)[1]
             else:
                 start = np.int64(grouped.stops[slot, cell - 1])
                 members = grouped.rows[slot, start : grouped.stops[slot, cell]]
-                rows = fill_from_rows(self.source, work.columns[: p + 1], members, start, work.lower)
+                rows = fill_from_rows(source, work.columns[: p + 1], members, start, work.lower)
             used += rows
             if rows > p + 1:
                 eliminate(work, 0, p + 1)
