@@ -8,6 +8,7 @@ import hashlib
 import inspect
 import os
 import sys
+import threading
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, wraps
@@ -22,6 +23,7 @@ from platformdirs import user_cache_dir
 Function = TypeVar("Function", bound=Callable[..., Any])
 Record = TypeVar("Record", bound=type)
 
+_config_lock = threading.Lock()
 _method_names: set[str] = set()
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
@@ -30,10 +32,12 @@ def kernel(function: Function, *, stored: bool = True, **options: Any) -> Any:
     """Compile a function that Python calls, at its first use, and keep it on disk if `stored`."""
     dispatcher = numba.njit(nogil=True, **_OPTIONS, **options)(function)
     if stored:
-        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _cache_folder()  # type: ignore[attr-defined]
-        with suppress(RuntimeError):  # No folder is writable, so every process compiles for itself.
-            dispatcher._cache = _SharedCache(function)
-        numba.config.CACHE_DIR = usual  # type: ignore[attr-defined]
+        # Numba takes the folder from a global, and threads make kernels too.
+        with _config_lock:
+            usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _cache_folder()  # type: ignore[attr-defined]
+            with suppress(RuntimeError):  # No folder is writable, so every process compiles for itself.
+                dispatcher._cache = _SharedCache(function)
+            numba.config.CACHE_DIR = usual  # type: ignore[attr-defined]
     return dispatcher
 
 
