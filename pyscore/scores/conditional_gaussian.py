@@ -128,7 +128,7 @@ class Conditional(NamedTuple):
             if stored:
                 rows = self.ungrouped.fill(work.columns[: p + 1], 0, work.lower)[1]
             else:
-                start = np.int64(grouped.stops[slot, cell - 1])
+                start = int(grouped.stops[slot, cell - 1])
                 members = grouped.rows[slot, start : grouped.stops[slot, cell]]
                 rows = fill_from_rows(source, work.columns[: p + 1], members, start, work.lower)
             used += rows
