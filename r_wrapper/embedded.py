@@ -88,5 +88,9 @@ def _started() -> Any:
         from rpy2 import rinterface
     except ImportError as error:
         raise PyscoreError(f"This needs rpy2 ({error}). Run `pip install 'pyscore-bn[r]'`.") from None
+    except OSError as error:
+        raise PyscoreError(
+            f"rpy2 cannot load R ({error}). Use a Python and an R from the same source."
+        ) from None
     rinterface.initr()
     return rinterface
