@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pyscore.table import Dataset
+from pyscore.validation.kernels import add_up
 
 
 class Family(NamedTuple):
@@ -74,14 +75,16 @@ def configurations(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def counted(codes: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The same configurations, and the weight of each."""
     shape = [highest + 1 for highest in codes.max(axis=1, initial=0).tolist()]
-    if len(shape) > 16 or math.prod(shape) >= 2**16:
+    if len(shape) > 16 or math.prod(shape) >= min(2**16, 256 + codes.shape[1]):
         cells, numbers = configurations(codes)
         return cells, np.bincount(numbers, weights, cells.shape[1])
     numbers = np.zeros(codes.shape[1], np.uint16)
     for own, levels in zip(codes, shape, strict=True):
         numbers *= levels
         numbers += own
-    counts = np.bincount(numbers, weights)
+    tallies = np.zeros(4 * math.prod(shape))
+    add_up(numbers, np.require(weights, float, ["C", "W"]), tallies)
+    counts = tallies.reshape(-1, 4).sum(axis=1)
     occupied = np.flatnonzero(counts)
     return np.array(np.unravel_index(occupied, shape), codes.dtype), counts[occupied]
 

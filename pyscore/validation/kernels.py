@@ -132,3 +132,10 @@ def table_losses(
             out[part, 1] += weight
         for at in own:
             held[configuration[parts.rows[at]]] = 0.0
+
+
+@kernel
+def add_up(numbers: np.ndarray, weights: np.ndarray, tallies: np.ndarray) -> None:
+    """`np.bincount` into four interleaved tallies, so that a run of one number does not wait on itself."""
+    for row in range(len(numbers)):
+        tallies[4 * numbers[row] + (row & 3)] += weights[row]
