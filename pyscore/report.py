@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING, Any
 from pyscore._display import Displayed, Section
 from pyscore.errors import PyscoreError, listed, suggestion
 from pyscore.graph import Graph, as_graph
+from pyscore.graph.edges import parent_lists
 from pyscore.scorer import SCORE, SINGULAR, Scorer, bind
 from pyscore.scores import Score
 from pyscore.scores.base import Counterpart, Families, NoCounterpart
 from pyscore.table import as_table
+from pyscore.table.rows import fractional
 
 if TYPE_CHECKING:
     import polars as pl
@@ -50,10 +52,8 @@ class GraphScore(Displayed):
         if unused:
             notes.append(f"Not in the graph, and so playing no part: {listed(unused)}.")
         self.dag, self.notes = graph.dag_within(scorer.allows), tuple(notes)
-        self._arcs = self.dag.indices(scorer.names).tolist()
-        self._parents: list[list[int]] = [[] for _ in scorer.names]
-        for tail, head in sorted(self._arcs):
-            self._parents[head].append(tail)
+        arcs = self.dag.indices(scorer.names)
+        self._arcs, self._parents = arcs.tolist(), parent_lists(len(scorer.names), arcs)
         self._terms = scorer.terms(enumerate(self._parents))
         self.total = math.fsum(self._terms[:, SCORE].tolist())
 
@@ -109,7 +109,7 @@ class GraphScore(Displayed):
         if statistics.missing != "drop":
             raise NoCounterpart(name, f"missing={statistics.missing!r}")
         weights = getattr(statistics.source, "weights", None)
-        if weights is not None and (weights % 1).any():
+        if weights is not None and fractional(weights):
             raise NoCounterpart(name, "fractional weights")
         if name == "Tetrad":
             return self.score.in_tetrad(families)
@@ -130,8 +130,7 @@ class GraphScore(Displayed):
         """Plain values, ready for JSON."""
         return {
             "total": self.total,
-            "score": {"name": getattr(self.score, "name", "custom")}
-            | {name: getattr(self.score, name) for name in self.score.parameters},
+            "score": self.score.to_dict(),
             "rows": self.scorer.statistics.rows,
             "nodes": [dict(zip(_NODE_COLUMNS, row, strict=True)) for row in self.node_rows],
             "edges": [

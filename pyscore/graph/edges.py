@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 from numbers import Integral
 from typing import Any
 
+import numpy as np
+
 from pyscore.errors import PyscoreError
 
 Edge = tuple[str, str]
@@ -89,3 +91,11 @@ def _cycle(parent: Mapping[str, str], nodes: Iterable[str]) -> list[str]:
         steps[node] = len(steps)
         node = parent[node]
     return [node, *reversed(list(steps)[steps[node] :])]
+
+
+def parent_lists(size: int, arcs: np.ndarray) -> list[tuple[int, ...]]:
+    """Each node's parents in rising order, from (tail, head) rows of positions."""
+    parents: list[list[int]] = [[] for _ in range(size)]
+    for tail, head in arcs.tolist():
+        parents[head].append(tail)
+    return [tuple(sorted(own)) for own in parents]

@@ -54,10 +54,9 @@ class Learned(Displayed):
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values, ready for JSON."""
-        scored = self.result.to_dict()
         return {
             "total": self.total,
-            "score": scored["score"],
+            "score": self.score.to_dict(),
             "method": self.method,
             "optimal": self.optimal,
             "timed_out": self.timed_out,

@@ -54,7 +54,7 @@ class Families(NamedTuple):
     """A graph's nodes, in the table's order, as a conversion to another tool's scale needs them."""
 
     statistics: Statistics
-    parents: list[list[int]]
+    parents: list[tuple[int, ...]]
     scores: np.ndarray
     singular: bool
 
@@ -129,6 +129,12 @@ class Score:
     @property
     def settings(self) -> dict[str, Any]:
         return dict(vars(self))
+
+    def to_dict(self) -> dict[str, Any]:
+        """The name and parameters as plain values, ready for JSON."""
+        return {"name": getattr(self, "name", "custom")} | {
+            name: getattr(self, name) for name in self.parameters
+        }
 
     def replace(self, **settings: Any) -> Self:
         """The same score with some parameters changed."""

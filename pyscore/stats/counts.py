@@ -12,6 +12,7 @@ from pyscore._jit import from_bits, inlined, routine, scramble, to_bits
 from pyscore.stats.partition import Columns
 from pyscore.stats.tally import Tally, bitmaps, count, count_present, tally
 from pyscore.table.dataset import Dataset
+from pyscore.table.rows import fractional
 
 # What to sum over the occupied cells, of count n. Any a > 0 stands for lnΓ(a + n) − lnΓ(a).
 N_LOG_N = -1.0
@@ -92,7 +93,7 @@ def _repeated(columns: Columns) -> Columns:
     """Small whole weights as repeated rows, which bitmaps count far faster than a weighted histogram."""
     weights = columns.weights
     few = len(weights) and weights.mean() <= 8 and weights.sum() * len(columns.codes) <= _MOST_REPEATED_CELLS
-    if not few or (weights % 1).any():
+    if not few or fractional(weights):
         return columns
     rows = np.repeat(np.arange(len(weights)), weights.astype(np.int64))
     return Columns(columns.codes.take(rows, axis=1), columns.levels, np.empty(0))

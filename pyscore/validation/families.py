@@ -49,13 +49,6 @@ def family_of(dataset: Dataset, node: int, parents: Sequence[int]) -> tuple[Fami
     return family.take(complete), complete
 
 
-def parent_lists(size: int, arcs: np.ndarray) -> list[tuple[int, ...]]:
-    parents: list[list[int]] = [[] for _ in range(size)]
-    for tail, head in arcs.tolist():
-        parents[head].append(tail)
-    return [tuple(sorted(own)) for own in parents]
-
-
 def configurations(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Of a (column, row) array: the configurations that occur, in order, and each row's among them."""
     length = codes.shape[1]

@@ -7,6 +7,7 @@ import numpy as np
 
 from pyscore._work import Job
 from pyscore.errors import PyscoreError, listed
+from pyscore.graph.edges import parent_lists
 from pyscore.stats.cholesky import cholesky
 from pyscore.stats.moments import Moments, merged, moments_of
 from pyscore.stats.partition import Columns, numbering
@@ -14,7 +15,6 @@ from pyscore.stats.statistics import Statistics
 from pyscore.table import Dataset
 from pyscore.validation import kernels
 from pyscore.validation.discrete import prior_share
-from pyscore.validation.families import parent_lists
 from pyscore.validation.folds import Fold
 from pyscore.validation.nodes import fit_node, log_densities, summed_loss
 from pyscore.validation.samples import Learner, empty_columns, part

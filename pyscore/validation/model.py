@@ -11,12 +11,13 @@ from pyscore._display import Section
 from pyscore._work import Job, serial_blas
 from pyscore.errors import PyscoreError, listed, warn
 from pyscore.graph import Graph, as_graph
+from pyscore.graph.edges import parent_lists
 from pyscore.learning import whole_number
 from pyscore.stats.statistics import Statistics
 from pyscore.table import as_table
 from pyscore.validation.continuous import Gaussian, Line, Predictors
 from pyscore.validation.discrete import Logistic, Multinomial
-from pyscore.validation.families import by_kind, parent_lists
+from pyscore.validation.families import by_kind
 from pyscore.validation.nodes import checked_prior, fit_node, log_densities, summed_loss
 from pyscore.validation.results import Result, frame, records
 from pyscore.validation.samples import graph_statistics
