@@ -5,9 +5,9 @@ import sys
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-sys.path.append(str(HERE.parent / "tests"))
+sys.path.append(str(HERE.parent))
 
-from lab import open_lab  # noqa: E402
+from tests.widgets.lab import open_lab  # noqa: E402
 
 CHANGES = 20
 DATA = {

@@ -7,7 +7,6 @@ import subprocess
 import sys
 import venv
 import zipfile
-from pathlib import Path
 
 import pytest
 
@@ -15,10 +14,10 @@ import pyscore as ps
 from pyscore.cli import main
 from pyscore.r_wrapper.installing import stage
 from pyscore.r_wrapper.registry import R_SOURCE
+from tests import ROOT
 
 pytestmark = pytest.mark.r
 
-ROOT = Path(__file__).parent.parent
 KEPT = ("PATH", "HOME", "TMPDIR", "NUMBA_CACHE_DIR", "XDG_CACHE_HOME")
 EMBEDDED = """
 import sys

@@ -5,9 +5,9 @@ import warnings
 import numpy as np
 import polars as pl
 import pytest
-from validation_tables import DAG, KINDS, table, without
 
 import pyscore as ps
+from tests.validation.tables import DAG, KINDS, table, without
 
 GAPPY = [("gaussian", "em"), ("mixed", "em"), *((kind, "available") for kind in KINDS)]
 READINGS = [*((kind, None) for kind in KINDS), *GAPPY]

@@ -12,8 +12,8 @@ from pathlib import Path
 import pytest
 
 import pyscore
+from tests import ROOT
 
-ROOT = Path(__file__).resolve().parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 RUN_WITH_THE_R_TESTS = ROOT / "docs" / "bnlearn.md"
 

@@ -15,7 +15,7 @@ pytestmark = pytest.mark.r
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("bnlearn")
-    subprocess.run(["Rscript", Path(__file__).with_name("validation_bnlearn.R")], cwd=folder, check=True)
+    subprocess.run(["Rscript", Path(__file__).with_name("bnlearn.R")], cwd=folder, check=True)
     return folder
 
 

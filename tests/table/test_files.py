@@ -2,7 +2,6 @@ import gzip
 import json
 import random
 from contextlib import suppress
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -12,8 +11,9 @@ import xlsxwriter
 
 from pyscore.errors import PyscoreError, PyscoreWarning
 from pyscore.table import Table, sheets
+from tests import DATA
 
-INPUTS = Path(__file__).parent / "data" / "inputs"
+INPUTS = DATA / "inputs"
 CLEAN = "dose,site,n\n1.5,Köln,1200\n-0.25,Rome,7\n1000.5,Köln,7\n"
 R_TABLE = '"dose" "site" "n"\n"1" 1.5 "Köln" 1200\n"2" -0.25 "Rome" 7\n"3" 1000.5 "Köln" 7\n'
 SAVED = {

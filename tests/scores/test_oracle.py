@@ -2,14 +2,12 @@
 
 import json
 import warnings
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 import pyscore as ps
-
-DATA = Path(__file__).parent / "data"
+from tests import DATA
 
 
 def cases(path):

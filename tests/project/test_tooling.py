@@ -1,9 +1,8 @@
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
+from tests import ROOT
 
 
 def test_the_source_check_sees_the_mapped_folders(tmp_path):

@@ -6,11 +6,11 @@ import threading
 
 import numpy as np
 import pytest
-import reference
 from pytest import approx
 
 import pyscore as ps
 from pyscore.search.methods import METHODS
+from tests import reference
 
 every_method = pytest.mark.parametrize("method", METHODS)
 

@@ -15,12 +15,12 @@ import numpy as np
 import pytest
 from matplotlib.figure import Figure
 from threadpoolctl import threadpool_info
-from validation_tables import DAG, KINDS, table
 
 import pyscore as ps
 from pyscore._work import Cancelled, cancelled_by, serial_blas
 from pyscore.cli import main
 from pyscore.validation.spread import spread
+from tests.validation.tables import DAG, KINDS, table
 
 
 def results(data, executor=None):

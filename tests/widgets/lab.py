@@ -11,8 +11,9 @@ import time
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from tests import ROOT
+
 PATIENCE = 180  # seconds; a first run compiles, perhaps on a busy machine
-ROOT = Path(__file__).parent.parent
 
 # All that Firefox would otherwise fetch by itself, beyond what geckodriver turns off.
 QUIET = {

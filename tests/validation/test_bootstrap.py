@@ -4,11 +4,11 @@ import warnings
 import numpy as np
 import polars as pl
 import pytest
-from validation_tables import DAG, KINDS, table
 
 import pyscore as ps
 from pyscore.validation import SCHEMES
 from pyscore.validation.consensus import Votes, consensus
+from tests.validation.tables import DAG, KINDS, table
 
 
 def test_ample_data_gives_the_true_cpdag():

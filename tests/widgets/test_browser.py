@@ -4,9 +4,9 @@ import subprocess
 import sys
 
 import pytest
-from lab import open_lab, until
 
 import pyscore as ps
+from tests.widgets.lab import open_lab, until
 
 pytestmark = pytest.mark.browser
 

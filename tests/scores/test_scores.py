@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-import reference
 from pytest import approx
 
 import pyscore as ps
 from pyscore.scores.parameters import Number
+from tests import reference
 
 EVERY = [kind() for kind in ps.SCORES.values()]
 every_score = pytest.mark.parametrize("score", EVERY, ids=repr)

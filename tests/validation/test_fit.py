@@ -4,9 +4,9 @@ import numpy as np
 import polars as pl
 import pytest
 from scipy import optimize, special, stats
-from validation_tables import DAG, KINDS, table
 
 import pyscore as ps
+from tests.validation.tables import DAG, KINDS, table
 
 
 def estimates(model, node, given=""):

@@ -1,15 +1,13 @@
 """The example notebooks run, and show a picture where no kernel does."""
 
 from base64 import b64encode
-from pathlib import Path
 
 import nbformat
 import pytest
 from nbclient import NotebookClient
 
 import pyscore as ps
-
-ROOT = Path(__file__).parent.parent
+from tests import ROOT
 
 
 @pytest.fixture

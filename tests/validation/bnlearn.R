@@ -1,4 +1,4 @@
-# Writes what bnlearn gives into the working folder, for test_validation_bnlearn.py.
+# Writes what bnlearn gives into the working folder, for test_bnlearn.py.
 library(bnlearn)
 save <- function(frame, name)
   write.csv(format(frame, digits = 17, trim = TRUE), paste0(name, ".csv"), row.names = FALSE)

@@ -8,11 +8,11 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import polars as pl
 import pytest
-import reference
 from pytest import approx
 
 import pyscore as ps
 from pyscore.table import Stream, stream
+from tests import reference
 
 
 @pytest.fixture(scope="module")

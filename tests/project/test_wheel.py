@@ -5,15 +5,14 @@ import os
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from pytest import approx
 
 import pyscore as ps
+from tests import ROOT
 
 pytestmark = pytest.mark.wheel
-ROOT = Path(__file__).resolve().parent.parent
 
 
 def run(*command, **options):
@@ -84,7 +83,7 @@ def test_the_wheel(source, tmp_path):
 
     # The other tests run on conda-forge's polars 1; these show that PyPI's agrees.
     shutil.copytree(ROOT / "tests", tmp_path / "tests")
-    run("pytest", "-q", "tests/test_oracle.py", **stranger)
+    run("pytest", "-q", "tests/scores/test_oracle.py", **stranger)
 
 
 def test_a_git_url(source, tmp_path):
