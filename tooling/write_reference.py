@@ -17,11 +17,21 @@ def reference() -> str:
         score = SCORES[name]
         definition = (inspect.getdoc(score) or "").split(">>>")[0].strip()
         lines += ["", f"### {score.__name__}", "", f"`{name}`. {definition}"]
+        if vars(score).get("aliases"):
+            others = (
+                f"`{alias}`" + f" (`{score(**implied)!r}`)" * bool(implied)
+                for alias, implied in score.aliases.items()
+            )
+            lines += ["", f"It also answers to {', '.join(others)}."]
         if score.parameters:
-            lines += ["", "| Parameter | Tetrad's name | Default | Allowed | Meaning |", "| --- " * 5 + "|"]
+            lines += [
+                "",
+                "| Parameter | In Tetrad, bnlearn | Default | Allowed | Meaning |",
+                "| --- " * 5 + "|",
+            ]
         for one in score.parameters.values():
-            tetrad = f"`{one.tetrad}`" if one.tetrad else ""
-            lines.append(f"| `{one.name}` | {tetrad} | `{one.default!r}` | {one.allowed} | {one.help} |")
+            others = ", ".join(f"`{spelling}`" for spelling in one.spellings[1:])
+            lines.append(f"| `{one.name}` | {others} | `{one.default!r}` | {one.allowed} | {one.help} |")
     return "\n".join(lines) + "\n"
 
 

@@ -12,13 +12,22 @@ for _module in pkgutil.iter_modules(__path__):
 
 
 def make_score(name: str, /, **settings: Any) -> Score:
-    """A score by its name, such as "sem-bic", with parameters in Python's or Tetrad's spelling."""
-    spellings = {
-        _plain(spelling): kind for kind in SCORES.values() for spelling in (kind.name, kind.__name__)
-    }
-    if (kind := spellings.get(_plain(str(name)).removesuffix("score"))) is None:
-        raise PyscoreError(f"There is no score {name!r}. {suggestion(name, sorted(SCORES))}")
-    return kind(**settings)
+    """A score by its name here, such as "sem-bic", or in Tetrad or bnlearn; likewise its parameters.
+
+    One of bnlearn's names brings bnlearn's defaults with it.
+
+    >>> make_score("bde"), make_score("bde", iss=5) == make_score("bdeu", priorEquivalentSampleSize=5)
+    (BDeu(prior_equivalent_sample_size=1.0), True)
+    """
+    known = []
+    for kind in SCORES.values():
+        own: dict[str, dict[str, Any]] = {kind.name: {}, kind.__name__: {}, f"{kind.name}-score": {}}
+        for spelling, implied in (own | vars(kind).get("aliases", {})).items():
+            if _plain(spelling) == _plain(str(name)):
+                given = {kind.parameter(key).name for key in settings}
+                return kind(**{key: value for key, value in implied.items() if key not in given}, **settings)
+        known += [kind.name, *kind.aliases]
+    raise PyscoreError(f"There is no score {name!r}. {suggestion(name, sorted(known))}")
 
 
 def as_score(score: Any) -> Score:

@@ -84,6 +84,8 @@ class Score:
     """Subclass it with a `name`, some parameters and `prepare`, and the score works everywhere."""
 
     name: ClassVar[str]
+    aliases: ClassVar[dict[str, dict[str, Any]]] = {}
+    """Other tools' names for it, each with the settings that the name implies. They are not inherited."""
     reading: ClassVar[Reading]
     scale: ClassVar[float] = 1.0
     """The multiple of the log-likelihood in the score: local = scale·logL − penalty + prior."""
@@ -119,8 +121,8 @@ class Score:
 
     @classmethod
     def parameter(cls, spelling: str) -> Parameter[Any]:
-        """A parameter by its Python or Tetrad name."""
-        known = {one.tetrad: one for one in cls.parameters.values() if one.tetrad} | cls.parameters
+        """A parameter by its name in Python, Tetrad or bnlearn."""
+        known = {name: one for one in cls.parameters.values() for name in one.spellings}
         if spelling not in known:
             hint = suggestion(spelling, known) if known else "It has none."
             raise PyscoreError(f"{cls.__name__} has no parameter {spelling!r}. {hint}")

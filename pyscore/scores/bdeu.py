@@ -24,6 +24,7 @@ class BDeu(Score):
     """
 
     name = "bdeu"
+    aliases = {"bde": {"prior_equivalent_sample_size": 1}}
     reading = "discrete"
 
     prior_equivalent_sample_size = parameters.prior_sample_size(10.0)

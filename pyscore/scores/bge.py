@@ -32,7 +32,12 @@ class BGe(Score):
     needs_rows = False
 
     mean_prior_size = Number(
-        1.0, "μ: the weight of the prior on the means, in rows.", low=1e-6, high=1e6, slider=(0.01, 100)
+        1.0,
+        "μ: the weight of the prior on the means, in rows.",
+        bnlearn="iss.mu",
+        low=1e-6,
+        high=1e6,
+        slider=(0.01, 100),
     )
     covariance_prior_size = Number(
         2.0,

@@ -34,6 +34,7 @@ class ConditionalGaussianBic(Score):
     """
 
     name = "conditional-gaussian-bic"
+    aliases = {"bic-cg": {}, "cg-bic-score": {}, "cg-bic": {}}
     reading = "mixed"
     scale = 2.0
 

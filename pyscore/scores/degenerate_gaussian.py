@@ -20,6 +20,7 @@ class DegenerateGaussianBic(Score):
     """
 
     name = "degenerate-gaussian-bic"
+    aliases = {"dg-bic-score": {}, "dg-bic": {}}
     reading = "mixed"
     scale = 2.0
     needs_rows = False

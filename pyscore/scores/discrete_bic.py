@@ -32,6 +32,7 @@ class DiscreteBic(Score):
     """
 
     name = "discrete-bic"
+    aliases = {"bic": {}, "disc-bic-score": {}}
     reading = "discrete"
     scale = 2.0
 

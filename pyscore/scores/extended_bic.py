@@ -24,6 +24,7 @@ class ExtendedBic(Score):
     """
 
     name = "extended-bic"
+    aliases = {"ebic": {}, "ebic-g": {}}
     reading = "mixed"
     scale = 2.0
 

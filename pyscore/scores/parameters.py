@@ -18,6 +18,8 @@ class Parameter(Generic[Value]):
     help: str
     _: KW_ONLY
     tetrad: str | None = None
+    bnlearn: str | None = None
+    """bnlearn's name for it, if the values mean the same there."""
     name: str = field(init=False, default="")
 
     def __set_name__(self, owner: type, name: str) -> None:
@@ -25,6 +27,10 @@ class Parameter(Generic[Value]):
 
     def __get__(self, score: Any, owner: type) -> Value:
         return self if score is None else vars(score)[self.name]  # type: ignore[return-value]
+
+    @property
+    def spellings(self) -> list[str]:
+        return [name for name in (self.name, self.tetrad, self.bnlearn) if name]
 
     @property
     def allowed(self) -> str:
@@ -130,6 +136,7 @@ def prior_sample_size(default: float) -> Number:
         default,
         "The weight of the uniform prior, in rows. Larger values tend to give denser graphs.",
         tetrad="priorEquivalentSampleSize",
+        bnlearn="iss",
         low=1,
         slider=(1, 1000),
         grid=(1, 2, 3, 5, 10, 15, 20, 30, 50, 100),

@@ -32,6 +32,7 @@ class SemBic(Score):
     """
 
     name = "sem-bic"
+    aliases = {"bic-g": {"penalty_discount": 1}}
     reading = "continuous"
     scale = 2.0
     needs_rows = False

@@ -34,7 +34,7 @@ test_that("constructors take both spellings, and check their values", {
   expect_identical(sem_bic(effective_sample_size = 2^40)$settings$effective_sample_size, 2^40)
   expect_output(print(bdeu()), "bdeu(prior_equivalent_sample_size = 10, structure_prior = 0)", fixed = TRUE)
   expect_refusal(bdeu(0), "cannot be 0. It must be a number from 1.")
-  expect_refusal(bdeu(iss = 1), 'bdeu() has no parameter "iss"')
+  expect_refusal(bdeu(k = 1), 'bdeu() has no parameter "k"')
   expect_refusal(bdeu(3, priorEquivalentSampleSize = 4), "given twice")
   expect_refusal(sem_bic(precompute_covariances = 3), "TRUE, FALSE or NULL")
   expect_refusal(sem_bic(precompute_covariances = NA), "precompute_covariances holds NA")
