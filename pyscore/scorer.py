@@ -10,6 +10,7 @@ import numpy as np
 from pyscore import _calls
 from pyscore._calls import Callee, Pinned
 from pyscore._jit import kernel
+from pyscore._names import ByName, is_label
 from pyscore._work import WORTH_A_THREAD, Job, thread_count
 from pyscore.errors import PyscoreError, SingularityWarning, listed, suggestion, warn
 from pyscore.scores import Score, as_score
@@ -61,7 +62,7 @@ class Scorer:
         self.binding = score.prepare(statistics)
         self.notes: tuple[str, ...] = statistics.notes + ((reason,) if reason else ())
         """What results should say about the reading and the choice of score."""
-        self._positions = {name: position for position, name in enumerate(self.names)}
+        self._positions = ByName({name: position for position, name in enumerate(self.names)})
         self._memory: dict[tuple[int, ...], float] = {}
         self._warned: set[str] = set()
         self._thread = threading.local()
@@ -227,9 +228,9 @@ class Scorer:
 
 
 def _as_list(parents: Any) -> list[Any]:
-    if not isinstance(parents, Iterable):
+    if parents is None:
         raise PyscoreError(f"Give a list here, such as ['a', 'b'] or [], not {parents!r}.")
-    return [parents] if isinstance(parents, str) else list(parents)
+    return [parents] if is_label(parents, ()) else list(parents)
 
 
 @kernel

@@ -1,21 +1,22 @@
 """Names and edges as users give them: checking, ordering and wording."""
 
-from collections.abc import Iterable, Mapping, Sequence, Set
-from numbers import Integral
+from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
 from typing import Any
 
 import numpy as np
 
+from pyscore._names import name_of
 from pyscore.errors import PyscoreError
 
 Edge = tuple[str, str]
 
 
-def as_name(name: Any) -> str:
-    # Whole numbers are the column labels of a frame made from an array.
-    if not isinstance(name, str | Integral) or name == "":
-        raise PyscoreError(f"{name!r} cannot name a variable. Use the name of a column.")
-    return str(name)
+def as_name(label: Any) -> str:
+    # None, NaN and pandas' NA are how a frame of edges marks a missing end.
+    is_missing = not isinstance(label, str) and str(label) in ("None", "nan", "<NA>")
+    if is_missing or not isinstance(label, Hashable) or not name_of(label):
+        raise PyscoreError(f"{label!r} cannot name a variable. Use the name of a column.")
+    return name_of(label)
 
 
 def as_list(items: Any, what: str, example: str) -> list[Any]:

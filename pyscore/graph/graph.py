@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from pyscore._names import name_of
 from pyscore.errors import PyscoreError, listed, suggestion
 from pyscore.graph.edges import Edge, as_edges, as_names, ends_of, spelled, topological
 from pyscore.graph.knowledge import Knowledge
@@ -187,7 +188,8 @@ class Graph:
         from pyscore.graph.scene import arrange
         from pyscore.graph.svg import draw
 
-        return draw(arrange(self), widths, title)
+        named = {(name_of(a), name_of(b)): width for (a, b), width in (widths or {}).items()}
+        return draw(arrange(self), named, title)
 
     def _repr_svg_(self) -> str | None:
         """None, for a graph too large to read, has a notebook show the repr instead."""
@@ -203,6 +205,7 @@ class Graph:
         return families
 
     def _family(self, node: str) -> tuple[list[str], list[str]]:
+        node = name_of(node)
         if node not in self._families:
             raise PyscoreError(f"The graph has no node {node!r}. {suggestion(node, self.nodes)}")
         return self._families[node]

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from pyscore._names import name_of
 from pyscore.errors import PyscoreError, listed, suggestion, warn
 from pyscore.graph.edges import Edge, as_edges, as_list, as_names, ends_of, spelled, topological
 
@@ -119,11 +120,13 @@ class Knowledge:
 
     def allows(self, tail: str, head: str) -> bool:
         """Whether no rule excludes tail -> head. Call `among` first if there are wildcards."""
+        tail, head = name_of(tail), name_of(head)
         excluded = (tail, head) in self._forbidden or (head, tail) in self._required
         return not excluded and self._tiers_allow(tail, head)
 
     def among(self, names: Sequence[str]) -> Knowledge:
         """This knowledge about these variables only, with wildcards filled in."""
+        names = [name_of(name) for name in names]
         known = set(names)
         mentioned = (*ends_of(self.required + self.forbidden + self.joined), *self._tier)
         matches = {name: [name] if name in known else _matching(name, names) for name in mentioned}

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from pyscore._files import FilePath, find_separator, read_text, reading, split_cells, write_text
+from pyscore._names import name_of
 from pyscore.errors import PyscoreError, listed
 from pyscore.table.numerals import AmbiguousNumberError, decimal_mark, is_number, parse_numbers
 
@@ -30,7 +31,7 @@ class Covariance:
             raise PyscoreError(f"A covariance needs its number of rows, a whole number from 2, not {rows!r}.")
         if isinstance(names, str) or not hasattr(names, "__iter__"):
             raise PyscoreError(f"A covariance needs a list of names, not {names!r}.")
-        self.names, self.rows = tuple(map(str, names)), int(rows)
+        self.names, self.rows = tuple(map(name_of, names)), int(rows)
         repeated = [name for name, count in Counter(self.names).items() if count > 1 or not name]
         if repeated:
             raise PyscoreError(

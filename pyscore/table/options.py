@@ -1,10 +1,9 @@
 """The user's choices about reading a table, checked once."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from typing import Any, NamedTuple, get_args
 
-import numpy as np
-
+from pyscore._names import is_label, name_of
 from pyscore.errors import PyscoreError, listed, suggestion
 from pyscore.table.columns import label_of
 from pyscore.table.dataset import Missing, Reading
@@ -28,7 +27,8 @@ class Options(NamedTuple):
         """These options under those given, for a table with the `known` columns."""
         changes, names = dict(given), dict.fromkeys(known)
         for option in given.keys() & {"discrete", "continuous", "columns", "exclude", "missing_values"}:
-            changes[option] = frozenset(map(label_of, _several(option, given[option])))
+            spell = label_of if option == "missing_values" else name_of
+            changes[option] = frozenset(map(spell, _several(option, given[option], names)))
             if option != "missing_values":
                 refuse_unknown(sorted(changes[option]), names, f", which {option}= names")
         if isinstance(given.get("weights"), str):
@@ -76,7 +76,7 @@ def refuse_unknown(wanted: Iterable[str], known: Mapping[str, Any], context: str
             raise PyscoreError(f"The table has no column {name!r}{context}. {suggestion(name, known)}")
 
 
-def _several(option: str, value: Any) -> Iterable[Any]:
+def _several(option: str, value: Any, names: Container[str]) -> Iterable[Any]:
     if isinstance(value, Mapping | bool):
         raise PyscoreError(f"{option}= takes a list, not {value!r}.")
-    return [value] if isinstance(value, str) or not np.iterable(value) else value
+    return [value] if is_label(value, names) else value

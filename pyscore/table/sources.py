@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pyscore._files import read_utf8, reading
+from pyscore._names import name_of
 from pyscore.errors import PyscoreError
 from pyscore.table.columns import Factor, Text, Unusable, library_of
 from pyscore.table.covariance import Covariance, is_covariance, parse_covariance
@@ -98,7 +99,7 @@ def _from_pandas(data: Any) -> Frame:
     columns = [fetch(at) for at in range(data.shape[1])]
     if all(type(c) is np.ndarray and c.dtype == np.float64 and not c.flags.contiguous for c in columns):
         columns = data.to_numpy().T  # They are views of one matrix in row order.
-    return _frame(list(map(str, data.columns.tolist())), columns, len(data))
+    return _frame(list(map(name_of, data.columns.tolist())), columns, len(data))
 
 
 def _from_mapping(data: Mapping[Any, Any]) -> Frame:
@@ -120,7 +121,7 @@ def _from_mapping(data: Mapping[Any, Any]) -> Frame:
                 "Give columns of one length."
             )
         length = _length(column)
-    return _frame(list(map(str, data)), list(data.values()), len(data) if length is None else length)
+    return _frame(list(map(name_of, data)), list(data.values()), len(data) if length is None else length)
 
 
 def _from_array(data: Any) -> Frame:

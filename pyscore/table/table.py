@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import numpy as np
 
+from pyscore._names import is_label, name_of
 from pyscore.errors import PyscoreError, listed, suggestion
 from pyscore.table import description
 from pyscore.table import stream as streams
@@ -60,9 +61,9 @@ class Table:
         given = {
             name: value for name, value in zip(Options._fields, values, strict=True) if value is not None
         }
-        if weights is not None and not isinstance(weights, str):
-            if not np.iterable(weights):
-                raise PyscoreError(f"weights= takes a column's name or one number a row, not {weights!r}.")
+        if weights is not None and is_label(weights, self._source.names):
+            given["weights"] = name_of(weights)
+        elif weights is not None:
             given["weights"] = read_weights(reduce(weights), "weights")
         if given:
             self._options = self._options.updated(self._source.names, given)
@@ -135,7 +136,7 @@ class Table:
         """These variables in the table's order, or all for None, with their names checked."""
         names = self.names
         if columns is not None:
-            known = dict.fromkeys(names)
+            known, columns = dict.fromkeys(names), [name_of(name) for name in columns]
             for name in columns:
                 if name not in known and name in self._source.names:
                     raise PyscoreError(
