@@ -173,7 +173,7 @@ def discrete_others(seed, quick):
         ("text columns", lambda: text, "hc(d)", data),
         (
             "weights of 1 to 3",
-            lambda: ps.Table(data, weights=weights),
+            lambda: ps.Table(data, weights=weights, weight_kind="frequency"),
             "hc(d)",
             data.loc[data.index.repeat(weights)],
         ),

@@ -41,6 +41,11 @@ class Displayed:
         return ""
 
 
+def on_rows(rows: float) -> str:
+    """For a title: how many rows a result counted. A score that reads no table has none."""
+    return f", on {rows:,.0f} rows" if rows else ""
+
+
 def _cells(section: Section, most_rows: int | None) -> tuple[list[list[str]], list[bool], str]:
     shown = section.rows[:most_rows]
     cells = [[_cell(value) for value in row] for row in [section.header, *shown]]

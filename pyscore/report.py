@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from pyscore._display import Displayed, Section
+from pyscore._display import Displayed, Section, on_rows
 from pyscore.errors import PyscoreError, listed, suggestion
 from pyscore.graph import Graph, as_graph
 from pyscore.graph.edges import parent_lists
@@ -13,7 +13,7 @@ from pyscore.scorer import SCORE, SINGULAR, Scorer, bind
 from pyscore.scores import Score
 from pyscore.scores.base import Counterpart, Families, NoCounterpart
 from pyscore.table import as_table
-from pyscore.table.rows import fractional
+from pyscore.table.weights import fractional
 
 if TYPE_CHECKING:
     import polars as pl
@@ -55,7 +55,7 @@ class GraphScore(Displayed):
         arcs = self.dag.indices(scorer.names)
         self._arcs, self._parents = arcs.tolist(), parent_lists(len(scorer.names), arcs)
         self._terms = scorer.terms(enumerate(self._parents))
-        self.total = math.fsum(self._terms[:, SCORE].tolist())
+        self.total, self.rows = math.fsum(self._terms[:, SCORE].tolist()), scorer.statistics.rows
 
     @cached_property
     def node_rows(self) -> list[tuple[Any, ...]]:
@@ -110,7 +110,7 @@ class GraphScore(Displayed):
             raise NoCounterpart(name, f"missing={statistics.missing!r}")
         weights = getattr(statistics.source, "weights", None)
         if weights is not None and fractional(weights):
-            raise NoCounterpart(name, "fractional weights")
+            raise NoCounterpart(name, "sampling weights")
         if name == "Tetrad":
             return self.score.in_tetrad(families)
         counterpart = self.score.in_bnlearn(families)
@@ -131,7 +131,7 @@ class GraphScore(Displayed):
         return {
             "total": self.total,
             "score": self.score.to_dict(),
-            "rows": self.scorer.statistics.rows,
+            "rows": self.rows,
             "nodes": [dict(zip(_NODE_COLUMNS, row, strict=True)) for row in self.node_rows],
             "edges": [
                 dict(zip(_EDGE_COLUMNS, (*edge, gain), strict=True)) for edge, gain in self.gains.items()
@@ -141,8 +141,7 @@ class GraphScore(Displayed):
         }
 
     def _describe(self) -> tuple[str, list[Section], tuple[str, ...]]:
-        rows = self.scorer.statistics.rows
-        title = f"Total {self.total:.4f} under {self.score!r}" + (f", on {rows:,.0f} rows" if rows else "")
+        title = f"Total {self.total:.4f} under {self.score!r}{on_rows(self.rows)}"
         nodes = [
             (name, ", ".join(parents), fit, int(count) if count < 1e12 else count, *rest)
             for name, parents, fit, count, *rest in self.node_rows

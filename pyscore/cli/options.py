@@ -38,10 +38,15 @@ def add_data(parser: ArgumentParser) -> None:
         help="further marks for a gap, such as -99",
     )
     group.add_argument("--weights", metavar="NAME", help="the column that weights the rows")
+    group.add_argument(
+        "--weight-kind",
+        choices=("sampling", "frequency"),
+        help="whether the weights are a survey's, or counts of repeated rows",
+    )
 
 
 def table_of(arguments: Namespace) -> Table:
-    names = (*_NAME_LISTS, "missing", "missing_values", "weights")
+    names = (*_NAME_LISTS, "missing", "missing_values", "weights", "weight_kind")
     return Table(arguments.data, **{name: getattr(arguments, name) for name in names})
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from pyscore._display import Displayed, Section
+from pyscore._display import Displayed, Section, on_rows
 from pyscore.graph import Graph
 from pyscore.graph.pdag import compelled
 from pyscore.graph.rules import Rules
@@ -39,7 +39,7 @@ class Learned(Displayed):
         self.dag = Graph.from_indices(scorer.names, found.arcs)
         self.result = GraphScore(scorer, self.dag)
         """The score of `dag` by node and by edge."""
-        self.total, self.notes = self.result.total, scorer.notes + found.notes
+        self.total, self.rows, self.notes = self.result.total, self.result.rows, scorer.notes + found.notes
         self.method, self.optimal, self.timed_out = found.method, found.optimal, found.timed_out
 
     @cached_property
@@ -57,6 +57,7 @@ class Learned(Displayed):
         return {
             "total": self.total,
             "score": self.score.to_dict(),
+            "rows": self.rows,
             "method": self.method,
             "optimal": self.optimal,
             "timed_out": self.timed_out,
@@ -68,7 +69,7 @@ class Learned(Displayed):
 
     def _title(self) -> str:
         quality = "the best possible" if self.optimal else "the best found"
-        return f"Total {self.total:.4f} under {self.score!r}: {quality}, by {self.method}"
+        return f"Total {self.total:.4f} under {self.score!r}{on_rows(self.rows)}: {quality}, by {self.method}"
 
     def text(self, most_rows: int | None = None) -> str:
         lines = str(self.graph).splitlines()

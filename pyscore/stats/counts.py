@@ -12,7 +12,7 @@ from pyscore._jit import from_bits, inlined, routine, scramble, to_bits
 from pyscore.stats.partition import Columns
 from pyscore.stats.tally import Tally, bitmaps, count, count_present, tally
 from pyscore.table.dataset import Dataset
-from pyscore.table.rows import fractional
+from pyscore.table.weights import fractional
 
 # What to sum over the occupied cells, of count n. Any a > 0 stands for lnΓ(a + n) − lnΓ(a).
 N_LOG_N = -1.0

@@ -66,7 +66,7 @@ def _without_repeats(dataset: Dataset) -> Dataset:
     rows = np.ascontiguousarray(dataset.codes.T)
     records = rows.view(np.dtype((np.void, rows.itemsize * rows.shape[1]))).ravel()
     _, first, group = np.unique(records, return_index=True, return_inverse=True)
-    if 2 * len(first) > dataset.length:
+    if 2 * len(first) > dataset.length or dataset.weight_kind == "sampling":  # Folds split such rows.
         return dataset
     weights = np.bincount(group, dataset.weights).astype(float)
     return replace(dataset, codes=dataset.codes.take(first, axis=1), weights=weights, positions=None)

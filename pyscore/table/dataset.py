@@ -7,6 +7,8 @@ from typing import Literal
 
 import numpy as np
 
+from pyscore.table.weights import WeightKind, row_weight
+
 Reading = Literal["continuous", "discrete", "mixed"]
 Missing = Literal["drop", "available", "em"]
 
@@ -23,7 +25,7 @@ class Dataset:
     values: Sequence[np.ndarray] | np.ndarray
     """One float64 array per continuous column, NaN for a gap. They may be views of the user's data."""
     weights: np.ndarray | None = None
-    """Positive float64 per row."""
+    """Positive float64 per row. They sum to the sample size."""
     missing: Missing = "drop"
     """How to treat gaps. "drop" means that none are left."""
     positions: np.ndarray | None = None
@@ -32,6 +34,7 @@ class Dataset:
     """How many of the user's rows are left out."""
     notes: tuple[str, ...] = ()
     """What results should say about the reading, such as rows dropped."""
+    weight_kind: WeightKind = "frequency"
 
     @property
     def length(self) -> int:
@@ -57,7 +60,29 @@ class Dataset:
             return np.empty((0, self.codes[:, rows].shape[1]))
         return np.array([column[rows] for column in self.values])
 
-    def take(self, rows: np.ndarray, weights: np.ndarray | None = None) -> "Dataset":
-        """These rows under new weights, with the levels of the whole table."""
+    @property
+    def units(self) -> np.ndarray:
+        """How many observations each row holds. They are what folds and resamples draw."""
+        if self.weights is None or self.weight_kind == "sampling":
+            return np.ones(self.length, np.int64)
+        return self.weights.astype(np.int64)
+
+    def weights_of(self, rows: np.ndarray, units: np.ndarray) -> np.ndarray:
+        """The weight of so many units from each of these rows."""
+        if self.weights is None or self.weight_kind == "frequency":
+            return units.astype(float)
+        return self.weights[rows] * units
+
+    def take(self, rows: np.ndarray, units: np.ndarray) -> "Dataset":
+        """So many units from each of these rows, as a table of its own with the levels of the whole."""
+        weights = None
+        if self.weights is not None and self.weight_kind == "sampling":
+            rows = rows.repeat(units)
+            weights = self.weights[rows] / row_weight("sampling", [self.weights[rows]])[0]
+        elif (units > 1).any():
+            if self.weights is None and len(self.codes):  # Only unweighted rows can be counted by bitmaps.
+                rows = rows.repeat(units)
+            else:
+                weights = units.astype(float)
         codes = self.codes.take(rows, axis=1)
         return replace(self, codes=codes, values=self.block(rows), weights=weights, positions=None, dropped=0)

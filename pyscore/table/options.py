@@ -8,8 +8,9 @@ from pyscore.errors import PyscoreError, listed, suggestion
 from pyscore.table.columns import label_of
 from pyscore.table.dataset import Missing, Reading
 from pyscore.table.meaning import Judge
+from pyscore.table.weights import WeightKind
 
-_MISSING = get_args(Missing)
+_CHOICES = {"missing": get_args(Missing), "weight_kind": get_args(WeightKind)}
 
 
 class Options(NamedTuple):
@@ -22,6 +23,7 @@ class Options(NamedTuple):
     columns: frozenset[str] | None = None
     exclude: frozenset[str] = frozenset()
     missing_values: frozenset[str] = frozenset()
+    weight_kind: WeightKind | None = None
 
     def updated(self, known: Iterable[str], given: Mapping[str, Any]) -> "Options":
         """These options under those given, for a table with the `known` columns."""
@@ -35,11 +37,14 @@ class Options(NamedTuple):
             refuse_unknown([given["weights"]], names, ", which weights= names")
         for option, other in (("discrete", "continuous"), ("continuous", "discrete")):
             changes.setdefault(other, getattr(self, other) - changes.get(option, frozenset()))
+        if "weights" in given:
+            changes.setdefault("weight_kind", None)  # New weights need not be of the old ones' kind.
         options = self._replace(**changes)
-        if not isinstance(options.missing, str) or options.missing not in _MISSING:
-            raise PyscoreError(
-                f"missing={options.missing!r} is unknown. {suggestion(options.missing, _MISSING)}"
-            )
+        for option, choices in _CHOICES.items():
+            if option in given and not (isinstance(value := given[option], str) and value in choices):
+                raise PyscoreError(f"{option}={value!r} is unknown. {suggestion(value, choices)}")
+        if options.weight_kind and options.weights is None:
+            raise PyscoreError("weight_kind= is given, but no weights=. Give both, or neither.")
         if both := options.discrete & options.continuous:
             raise PyscoreError(f"Both discrete= and continuous= name {listed(sorted(both))}. Choose one.")
         return options

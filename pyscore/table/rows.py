@@ -11,11 +11,12 @@ from pyscore.table.coding import Variable, code_type, without_unused_levels
 from pyscore.table.columns import Column
 from pyscore.table.dataset import Dataset, Missing
 from pyscore.table.meaning import Judge
+from pyscore.table.weights import WeightKind, row_weight
 
 MAX_ROWS = 2**31 - 1
 
 
-def read_weights(column: Column, name: str, first_row: int = 1) -> np.ndarray:
+def read_weights(column: Column, name: str, kind: WeightKind | None = None, first_row: int = 1) -> np.ndarray:
     """One finite number of at least 0 a row."""
     weights = Judge(name, "continuous", "weights=", 0, first_row=first_row).read(column).cells
     wrong = ~(weights >= 0)
@@ -23,11 +24,21 @@ def read_weights(column: Column, name: str, first_row: int = 1) -> np.ndarray:
         row = int(wrong.argmax())
         found = "missing" if np.isnan(weights[row]) else f"{weights[row]:g}"
         raise PyscoreError(f"The weight in row {first_row + row:,} is {found}. Give a number of at least 0.")
+    if kind == "frequency" and (wrong := weights != np.floor(weights)).any():
+        row = int(wrong.argmax())
+        raise PyscoreError(
+            f"The weight in row {first_row + row:,} is {weights[row]}, and a frequency is a whole number. "
+            "Round it, or give weight_kind='sampling'."
+        )
     return weights
 
 
 def assemble(
-    names: Sequence[str], variables: list[Variable], weights: np.ndarray | None, missing: Missing
+    names: Sequence[str],
+    variables: list[Variable],
+    weights: np.ndarray | None,
+    missing: Missing,
+    kind: WeightKind | None,
 ) -> Dataset:
     """Pack the rows that count. `dropped` counts those lost to gaps; a row of no weight was never there."""
     length, dropped, positions = len(variables[0].cells), 0, None
@@ -53,7 +64,9 @@ def assemble(
     levels = tuple([variable.levels for variable in variables])
     values = [variable.cells for variable in variables if variable.levels is None]
     weights = None if weights is None else np.array(weights)
-    return Dataset(tuple(names), levels, codes, values, weights, missing, positions, dropped)
+    return Dataset(
+        tuple(names), levels, codes, values, weights, missing, positions, dropped, (), kind or "frequency"
+    )
 
 
 def gap_counts(names: Sequence[str], variables: Sequence[Variable]) -> dict[str, int]:
@@ -109,21 +122,11 @@ def report_dropped(kept: int, dropped: int, gaps: Mapping[str, int]) -> tuple[st
     return (note,)
 
 
-def fractional(weights: np.ndarray) -> bool:
-    """Whether weights are shares rather than counts."""
-    return bool((weights != np.floor(weights)).any())
-
-
-def rescaling_note(rows: int) -> str:
-    """What results say about fractional weights."""
-    return f"The weights are fractional, so they are rescaled to sum to the {rows:,} rows."
-
-
 def finish(dataset: Dataset, gaps: Mapping[str, int], notes: Sequence[str]) -> Dataset:
     """Account for the dropped rows and the weights of a whole table."""
     notes, weights = (*notes, *report_dropped(dataset.length, dataset.dropped, gaps)), dataset.weights
     refuse_empty_columns(dataset)
-    if weights is not None and fractional(weights):
-        weights = weights / weights.mean()
-        notes = (*notes, rescaling_note(dataset.length))
+    if weights is not None:
+        unit, note = row_weight(dataset.weight_kind, [weights])
+        weights, notes = weights / unit, (*notes, note)
     return replace(dataset, weights=weights, notes=tuple(notes)) if notes else dataset

@@ -14,16 +14,15 @@ from pyscore.table.dataset import Dataset, Missing, Reading
 from pyscore.table.options import Options
 from pyscore.table.rows import (
     assemble,
-    fractional,
     gap_counts,
     read_weights,
     refuse_empty_columns,
     refuse_length,
     report_doubts,
     report_dropped,
-    rescaling_note,
 )
 from pyscore.table.sources import Frame, Scan
+from pyscore.table.weights import row_weight
 
 CHUNK_CELLS = 2**22
 PART_CELLS = 2**25
@@ -73,13 +72,13 @@ class Part:
     names: tuple[str, ...]
     levels: Levels
     options: Options
-    scale: float = 1.0
-    """The factor on the weights."""
+    row_weight: float = 1.0
+    """The weight that counts as one row."""
 
     def chunks(self) -> Iterator[Dataset]:
         """The rows that count, a few at a time. A chunk may have none left."""
         for position, variables, weights in self.read():
-            chunk = assemble(self.names, variables, weights, self.options.missing)
+            chunk = assemble(self.names, variables, weights, self.options.missing, self.options.weight_kind)
             yield chunk if chunk.positions is None else replace(chunk, positions=chunk.positions + position)
 
     def read(self) -> Iterator[tuple[int, list[Variable], np.ndarray | None]]:
@@ -95,7 +94,8 @@ class Part:
             if options.weights is not None:
                 offset = position - self.position
                 raw = options.weights[offset : offset + frame.height] if column is None else frame[column]
-                weights = read_weights(reduce(raw), column or "weights", position + 1) * self.scale
+                weights = read_weights(reduce(raw), column or "weights", options.weight_kind, position + 1)
+                weights = weights / self.row_weight
             yield position, variables, weights
             position += frame.height
 
@@ -152,7 +152,7 @@ class Stream:
         kept = dropped = 0
         for part in self.parts:
             for position, variables, shares in part.read():
-                chunk = assemble(self.names, variables, shares, self.missing)
+                chunk = assemble(self.names, variables, shares, self.missing, None)
                 rows = slice(kept, kept + chunk.length)
                 codes[:, rows] = chunk.codes
                 for slot, column in enumerate(chunk.values):
@@ -172,6 +172,7 @@ class Stream:
             None if kept == total else np.flatnonzero(used),
             dropped,
             self.conclude(kept, dropped),
+            self.parts[0].options.weight_kind or "frequency",
         )
         refuse_empty_columns(dataset)
         return dataset
@@ -196,12 +197,10 @@ def open_stream(
     levels = _levels_in_use([replace(part, levels=levels) for part in parts], variables)
     parts = [replace(part, levels=levels) for part in parts]
     notes = report_doubts(variables)
-    if options.weights is not None:
+    if options.weight_kind:
         weights = (chunk.weights for part in parts for chunk in part.chunks() if chunk.weights is not None)
-        rows, total, shares = np.sum([(len(w), w.sum(), fractional(w)) for w in weights], axis=0)
-        if shares:
-            parts = [replace(part, scale=rows / total) for part in parts]
-            notes = (*notes, rescaling_note(int(rows)))
+        unit, note = row_weight(options.weight_kind, weights)
+        parts, notes = [replace(part, row_weight=unit) for part in parts], (*notes, note)
     return Stream(tuple(names), levels, options.missing, tuple(parts), notes)
 
 

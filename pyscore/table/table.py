@@ -19,6 +19,8 @@ from pyscore.table.options import Options, refuse_unknown
 from pyscore.table.rows import assemble, finish, gap_counts, read_weights, refuse_length, report_doubts
 from pyscore.table.sources import Frame, Scan, Source, open_source
 from pyscore.table.stream import Stream
+from pyscore.table.weight_kind import inferred_weight_kind
+from pyscore.table.weights import WeightKind
 
 if TYPE_CHECKING:
     import polars as pl
@@ -37,7 +39,9 @@ class Table:
 
     discrete, continuous: columns whose kind is declared rather than inferred.
     missing: "drop" (the default) uses complete rows; "available" and "em" keep every row.
-    weights: a column's name, or one number a row. Whole weights count as repeated rows.
+    weights: a column's name, or one number a row.
+    weight_kind: "frequency" for counts of repeated rows, or "sampling", as in a survey. Unless it is given,
+        fractional weights are sampling weights, and whole ones need a table that is plainly one of counts.
     columns, exclude: the columns to use, and those to leave out.
     missing_values: further marks for a gap, such as -99.
     """
@@ -52,12 +56,13 @@ class Table:
         columns: Names = None,
         exclude: Names = None,
         missing_values: Any = None,
+        weight_kind: WeightKind | None = None,
     ) -> None:
         inherits = isinstance(data, Table)
         self._source: Source = data._source if inherits else open_source(data)
         self._options: Options = data._options if inherits else _DEFAULTS
         self._prepared: dict[tuple[Any, ...], Dataset | Stream | Covariance] = {}
-        values = (discrete, continuous, missing, weights, columns, exclude, missing_values)
+        values = (discrete, continuous, missing, weights, columns, exclude, missing_values, weight_kind)
         given = {
             name: value for name, value in zip(Options._fields, values, strict=True) if value is not None
         }
@@ -68,6 +73,11 @@ class Table:
         if given:
             self._options = self._options.updated(self._source.names, given)
         self._check_options()
+        if self._options.weights is not None and not self._options.weight_kind:
+            assert not isinstance(self._source, Covariance)
+            self._options = self._options._replace(
+                weight_kind=inferred_weight_kind(self._source, self._options)
+            )
         names = self._source.names
         self.names = tuple(names if self._options is _DEFAULTS else filter(self._options.uses, names))
         """The variables, in the table's order."""
@@ -178,7 +188,8 @@ class Table:
         # Column by column, a matrix in row order would be read many times over.
         if options is _DEFAULTS and type(columns) is np.ndarray and all_measurements(columns, reading):
             return Dataset(names, (None,) * len(names), np.empty((0, frame.length), np.uint8), columns)
-        rows = frame.length if weights is None else max(frame.length, weights.sum())
+        counted = weights is not None and options.weight_kind == "frequency"
+        rows = max(frame.length, np.sum(weights)) if counted else frame.length
         variables = [
             options.judge(name, reading, reader, rows).read_whole(reduce(column))
             for name, column in zip(frame.names, columns, strict=True)
@@ -205,16 +216,16 @@ class Table:
         return source
 
     def _weights(self, frame: Frame) -> np.ndarray | None:
-        name = self._options.weight_column
+        name, kind = self._options.weight_column, self._options.weight_kind
         if name is None:
-            return self._options.weights
+            return read_weights(reduce(self._options.weights), "weights", kind) if kind else None
         if frame.names.count(name) > 1:
             raise PyscoreError(f"More than one column is named {name!r}. Give each its own name.")
-        return read_weights(reduce(frame.columns[frame.names.index(name)]), name)
+        return read_weights(reduce(frame.columns[frame.names.index(name)]), name, kind)
 
     def _pack(self, names: Sequence[str], variables: list[Variable], weights: np.ndarray | None) -> Dataset:
         notes = (*self._source.notes, *report_doubts(variables))
-        dataset = assemble(names, variables, weights, self._options.missing)
+        dataset = assemble(names, variables, weights, self._options.missing, self._options.weight_kind)
         return finish(dataset, gap_counts(names, variables) if dataset.dropped else {}, notes)
 
 

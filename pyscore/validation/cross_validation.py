@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pyscore._display import Section
+from pyscore._display import Section, on_rows
 from pyscore.errors import PyscoreError, listed, warn
 from pyscore.graph import Graph, as_graph
 from pyscore.learning import Search
@@ -91,14 +91,14 @@ class CrossValidation(Result):
         self.names, self.repeats, self._arcs = dataset.names, len(plan), [one.arcs for one in outcomes]
         self.score = candidate.score if isinstance(candidate, Learner) else None
         self.method = candidate.search.method if isinstance(candidate, Learner) else None
-        self.loss, self.standard_error = losses.loss, losses.standard_error
+        self.rows, self.loss, self.standard_error = dataset.rows, losses.loss, losses.standard_error
         self.fold_losses, self.node_losses, self._sizes = losses.by_fold, losses.by_node, losses.sizes
         folds = [fold for repeat in plan for fold in repeat.folds]
         self.held_out = [
             fold.rows if dataset.positions is None else dataset.positions[fold.rows] for fold in folds
         ]
         """Each fold's positions in the user's table, repeat after repeat."""
-        self.held_out_weights = [fold.weights for fold in folds]
+        self.held_out_weights = [dataset.weights_of(*fold) for fold in folds]
         """How much of each of those rows was held out: a row of counts is split between folds."""
         if math.isinf(self.loss):
             nodes = listed(name for name, loss in self.node_rows if math.isinf(loss))
@@ -146,6 +146,7 @@ class CrossValidation(Result):
             "standard_error": finite(self.standard_error),
             "score": self.score and score_record(self.score),
             "method": self.method,
+            "rows": self.rows,
             "repeats": self.repeats,
             "folds": records(_FOLDS, self.fold_rows),
             "nodes": records(_NODES, self.node_rows),
@@ -156,6 +157,7 @@ class CrossValidation(Result):
         subject = "a fixed graph" if self.score is None else f"{self.score!r}, by {self.method}"
         title = (
             f"Held-out loss {self.loss:.4f} per row (standard error {self.standard_error:.4f}) of {subject}"
+            + on_rows(self.rows)
         )
         first = int(self.repeats == 1)
         folds = [(repeat, fold, round(rows), *rest)[first:] for repeat, fold, rows, *rest in self.fold_rows]

@@ -8,14 +8,14 @@ import numpy as np
 from pyscore.errors import PyscoreError
 from pyscore.learning import whole_number
 from pyscore.table import Dataset
-from pyscore.validation.samples import MOST_LISTED_UNITS, unit_weights, units
+from pyscore.validation.samples import MOST_LISTED_UNITS
 
 DEFAULT_FOLDS = 10
 
 
 class Fold(NamedTuple):
     rows: np.ndarray  # rising positions in the dataset
-    weights: np.ndarray
+    units: np.ndarray  # how many of each row's
 
 
 def make_folds(dataset: Dataset, folds: Any, repeats: Any, holdout: Any, seed: int) -> list[list[Fold]]:
@@ -26,14 +26,11 @@ def make_folds(dataset: Dataset, folds: Any, repeats: Any, holdout: Any, seed: i
         if repeats > 1:
             raise PyscoreError(f"repeats={repeats} would repeat the very same folds. Give folds as a number.")
         return [_given(dataset, list(folds))]
-    counts, each = units(dataset), unit_weights(dataset)
+    counts = dataset.units
     total = int(counts.sum())
     sizes = _fold_sizes(folds, total) if holdout is None else _holdout_sizes(holdout, total)
     random = np.random.default_rng(seed)
-    return [
-        [Fold(rows, taken * each[rows]) for rows, taken in dealt(counts, sizes, random)]
-        for _ in range(repeats)
-    ]
+    return [[Fold(*hand) for hand in dealt(counts, sizes, random)] for _ in range(repeats)]
 
 
 def dealt(
@@ -93,7 +90,7 @@ def _given(dataset: Dataset, folds: list[Any]) -> list[Fold]:
             )
         if len(rows) == dataset.length:
             raise PyscoreError(f"Fold {number} holds out every row. Leave some to train on.")
-        made.append(Fold(rows, np.ones(len(rows)) if dataset.weights is None else dataset.weights[rows]))
+        made.append(Fold(rows, dataset.units[rows]))
     return made
 
 

@@ -1,6 +1,7 @@
 """Learn and fit on a fold's training rows, and measure the loss on the rest."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -13,11 +14,12 @@ from pyscore.stats.moments import Moments, merged, moments_of
 from pyscore.stats.partition import Columns, numbering
 from pyscore.stats.statistics import Statistics
 from pyscore.table import Dataset
+from pyscore.table.weights import row_weight
 from pyscore.validation import kernels
 from pyscore.validation.discrete import prior_share
 from pyscore.validation.folds import Fold
 from pyscore.validation.nodes import fit_node, log_densities, summed_loss
-from pyscore.validation.samples import Learner, empty_columns, part
+from pyscore.validation.samples import Learner, empty_columns
 
 _MOST_MOMENT_CELLS = 2**25
 _WIDEST_MOMENTS = 1000
@@ -40,9 +42,14 @@ class Repeat:
         self.dataset, self.folds, self.prior_size = dataset, folds, prior_size
         rest = self.without(Fold(*map(np.concatenate, zip(*folds, strict=True))))
         parts = [*folds, rest] if len(rest.rows) else folds
-        rows, weights = map(np.concatenate, zip(*parts, strict=True))
+        rows, units = map(np.concatenate, zip(*parts, strict=True))
         stops = np.cumsum([0, *(len(one.rows) for one in parts)])
-        self._parts = kernels.Parts(rows.astype(np.uint32), weights, stops)
+        self._parts = kernels.Parts(rows.astype(np.uint32), dataset.weights_of(rows, units), stops)
+        self.row_weights = np.ones(len(folds))
+        """Per fold: the weight that counts as one row among its training rows."""
+        if dataset.weights is not None and dataset.weight_kind == "sampling":
+            trained = (np.delete(dataset.weights, fold.rows) for fold in folds)
+            self.row_weights[:] = [row_weight("sampling", [weights])[0] for weights in trained]
         self._tables: dict[tuple[int, ...], np.ndarray] = {}
         width = len(dataset.names)
         self.gaussian = not len(dataset.codes) and dataset.missing == "drop" and width <= _WIDEST_MOMENTS
@@ -54,11 +61,12 @@ class Repeat:
             and dataset.length >= _ROWS_WORTH_A_MERGE * len(folds)
         ):
             seconds = 2e-9 * dataset.length * width
-            self.moments = Job().map(lambda one: moments_of(dataset, *one), parts, seconds)
+            self.moments = Job().map(
+                lambda one: moments_of(dataset, one.rows, dataset.weights_of(*one)), parts, seconds
+            )
 
     def without(self, fold: Fold) -> Fold:
-        weights = self.dataset.weights
-        left = (1.0 if weights is None else weights) - np.bincount(*fold, self.dataset.length)
+        left = self.dataset.units - np.bincount(*fold, self.dataset.length).astype(np.int64)
         return Fold(np.flatnonzero(left), left[left > 0])
 
     def table_losses(self, family: tuple[int, ...]) -> np.ndarray:
@@ -73,7 +81,7 @@ class Repeat:
             counts, cells = np.zeros((4, highest + 1)), kernels.Parts(*map(np.empty_like, self._parts))
             kernels.merge_cells(numbers[1], self._parts, counts[3], cells)
             prior, out = prior_share(self.prior_size, levels[1:]), np.zeros((len(self.folds), 2))
-            kernels.table_losses(numbers, cells, prior, levels[0], counts, out)
+            kernels.table_losses(numbers, cells, prior * self.row_weights, levels[0], counts, out)
             self._tables[family] = out
         return self._tables[family]
 
@@ -90,21 +98,32 @@ class Split:
     def _rows(self) -> tuple[Statistics, Dataset]:
         if self._by_rows is None:
             dataset = self._repeat.dataset
-            training = part(dataset, *self._repeat.without(self._fold))
+            training = dataset.take(*self._repeat.without(self._fold))
             if empty := [dataset.names[variable] for variable in empty_columns(training)]:
                 raise PyscoreError(
                     f"Fold {self._number} holds out every value of {listed(empty)}, and leaves none to fit. "
                     "Leave so empty a column out."
                 )
-            self._by_rows = Statistics(training), part(dataset, *self._fold)
+            self._by_rows = Statistics(training), dataset.take(*self._fold)
         return self._by_rows
 
     def _moments(self) -> tuple[Statistics, kernels.HeldOutMoments]:
         if self._by_moments is None:
             dataset, parts, number = self._repeat.dataset, self._repeat.moments, self._number
             # Merged, and never subtracted from the whole: a held-out outlier would cancel every digit.
-            training = merged(parts[:number] + parts[number + 1 :]) if parts else self._rows()[0].moments
-            held = parts[number] if parts else moments_of(dataset, *self._fold)
+            if parts:
+                training, unit = (
+                    merged(parts[:number] + parts[number + 1 :]),
+                    self._repeat.row_weights[number],
+                )
+                training = replace(training, rows=training.rows / unit, scatter=training.scatter / unit)
+            else:
+                training = self._rows()[0].moments
+            held = (
+                parts[number]
+                if parts
+                else moments_of(dataset, self._fold.rows, dataset.weights_of(*self._fold))
+            )
             shift = (held.origin - training.origin) + (held.offset - training.offset)
             self._by_moments = (
                 Statistics(dataset).with_moments(training),
@@ -118,7 +137,7 @@ class Split:
         repeat, size = self._repeat, len(self._repeat.dataset.names)
         if len(repeat.folds) == 1:
             return self._row_by_row(arcs)
-        losses, rows = np.full(size, np.nan), np.full(size, self._fold.weights.sum())
+        losses, rows = np.full(size, np.nan), np.full(size, repeat.dataset.weights_of(*self._fold).sum())
         if repeat.gaussian:
             training, held = self._moments()
             work = cholesky(int(np.bincount(arcs[:, 1], minlength=1).max()) + 1)

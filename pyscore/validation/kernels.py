@@ -110,7 +110,7 @@ def merge_cells(cell: np.ndarray, parts: Parts, counts: np.ndarray, merged: Part
 
 @kernel
 def table_losses(
-    numbers: np.ndarray, parts: Parts, prior: float, levels: int, counts: np.ndarray, out: np.ndarray
+    numbers: np.ndarray, parts: Parts, priors: np.ndarray, levels: int, counts: np.ndarray, out: np.ndarray
 ) -> None:
     """Add each merged part's loss and its weight to `out`. `counts` is three rows of zeros.
 
@@ -128,7 +128,7 @@ def table_losses(
         for at in own:
             row, weight = parts.rows[at], parts.weights[at]
             total = totals[configuration[row]] - held[configuration[row]]
-            out[part, 0] -= weight * np.log(smoothed(cells[cell[row]] - weight, total, prior, levels))
+            out[part, 0] -= weight * np.log(smoothed(cells[cell[row]] - weight, total, priors[part], levels))
             out[part, 1] += weight
         for at in own:
             held[configuration[parts.rows[at]]] = 0.0

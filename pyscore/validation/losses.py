@@ -20,7 +20,9 @@ class Losses:
                 f"No held-out row is complete for {dataset.names[seen.argmin()]!r} and its parents. "
                 "Leave the emptiest columns out, or lower max_parents."
             )
-        self.sizes = np.array([fold.weights.sum() for repeat in repeats for fold in repeat.folds])
+        self.sizes = np.array(
+            [dataset.weights_of(*fold).sum() for repeat in repeats for fold in repeat.folds]
+        )
         # A fold with no complete row for a family borrows the family's loss from the other folds.
         self.by_fold_and_node = np.divide(
             sums, rows, out=np.tile(sums.sum(axis=0) / seen, (len(rows), 1)), where=rows > 0

@@ -58,29 +58,6 @@ def score_statistics(table: Table, score: Any) -> tuple[Statistics, Score, tuple
     return score.statistics(table, None, None), score, ()
 
 
-def units(dataset: Dataset) -> np.ndarray:
-    """How many units each row holds. Whole weights are counts; a fractional one travels with its row."""
-    weights = dataset.weights
-    return (
-        np.ones(dataset.length, np.int64)
-        if weights is None or (weights % 1).any()
-        else weights.astype(np.int64)
-    )
-
-
-def unit_weights(dataset: Dataset) -> np.ndarray:
-    return np.ones(dataset.length) if dataset.weights is None else dataset.weights / units(dataset)
-
-
-def part(dataset: Dataset, rows: np.ndarray, weights: np.ndarray) -> Dataset:
-    """These rows under these weights, with the levels of the whole table."""
-    if (weights == 1).all():
-        return dataset.take(rows)
-    if dataset.weights is None and len(dataset.codes):  # Only unweighted rows can be counted by bitmaps.
-        return dataset.take(rows.repeat(weights.astype(np.int64)))
-    return dataset.take(rows, weights)
-
-
 def empty_columns(sample: Dataset) -> list[int]:
     """The variables that happen to have no value at all in these rows."""
     return [at for at in range(len(sample.names)) if sample.missing != "drop" and gaps(sample, at).all()]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pyscore._display import Section
+from pyscore._display import Section, on_rows
 from pyscore.errors import PyscoreError, suggestion
 from pyscore.graph import Graph
 from pyscore.learning import Search, whole_number
@@ -21,11 +21,8 @@ from pyscore.validation.samples import (
     MOST_LISTED_UNITS,
     Learner,
     empty_columns,
-    part,
     reordered,
     score_statistics,
-    unit_weights,
-    units,
 )
 from pyscore.validation.spread import spread
 
@@ -60,12 +57,12 @@ def bootstrap(
         raise PyscoreError(f"There is no scheme {scheme!r}. {suggestion(scheme, SCHEMES)}")
     statistics, score, notes = score_statistics(as_table(data), score)
     dataset, learner = statistics.dataset, Learner(score, search)
-    if (rows := units(dataset).sum()) < 4:
+    if (rows := dataset.units.sum()) < 4:
         raise PyscoreError(f"Resampling needs at least 4 rows, and there are {rows}. Give more.")
     found, warned = spread(
         "Resampling", "resample", _resampled, range(resamples), (dataset, learner, scheme), executor
     )
-    return Bootstrap(dataset.names, found, learner, scheme, statistics.notes + notes + warned)
+    return Bootstrap(dataset, found, learner, scheme, statistics.notes + notes + warned)
 
 
 def _resampled(number: int, shared: tuple[Dataset, Learner, str]) -> np.ndarray:
@@ -75,8 +72,7 @@ def _resampled(number: int, shared: tuple[Dataset, Learner, str]) -> np.ndarray:
     # Searches break ties by position, so each resample shuffles the columns. Starting from their names'
     # order makes the answer the same however the table is arranged.
     order = random.permutation(sorted(range(len(dataset.names)), key=dataset.names.__getitem__))
-    rows, taken = _drawn(units(dataset), scheme, random)
-    sample = part(reordered(dataset, order), rows, taken * unit_weights(dataset)[rows])
+    sample = reordered(dataset, order).take(*_drawn(dataset.units, scheme, random))
     for variable in empty_columns(sample):
         column(sample, variable)[:] = 0  # As a constant it gets no edges, and the run goes on.
     found = learner.found(Statistics(sample), SUBSAMPLE if scheme == "subsample" else 1.0)
@@ -108,12 +104,13 @@ class Bootstrap(Result):
 
     def __init__(
         self,
-        nodes: tuple[str, ...],
+        dataset: Dataset,
         found: list[np.ndarray],
         learner: Learner,
         scheme: str,
         notes: tuple[str, ...],
     ) -> None:
+        nodes, self.rows = dataset.names, dataset.rows
         self.nodes, self.resamples, self.scheme, self.notes = nodes, len(found), scheme, notes
         self.score, self.method = learner.score, learner.search.method
         counted = Counter(map(tuple, np.concatenate(found).tolist()))
@@ -160,6 +157,7 @@ class Bootstrap(Result):
         return {
             "score": score_record(self.score),
             "method": self.method,
+            "rows": self.rows,
             "scheme": self.scheme,
             "resamples": self.resamples,
             "threshold": self.threshold,
@@ -175,6 +173,7 @@ class Bootstrap(Result):
         title = (
             f"{strong:,} of the {len(rows):,} edges seen are stronger than {self.threshold:.3g}, in "
             f"{self.resamples:,} resamples ({self.scheme}) under {self.score!r}, by {self.method}"
+            + on_rows(self.rows)
         )
         return title, [Section(list(_EDGES), rows)], self.notes
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pyscore._display import Section
+from pyscore._display import Section, on_rows
 from pyscore.errors import PyscoreError
 from pyscore.graph import Graph
 from pyscore.learning import Found, Search
@@ -75,7 +75,9 @@ def tune(
         Trial(learner.score, statistics.names, found, own, lowest)
         for learner, found, own in zip(learners, flat, losses, strict=False)
     ]
-    return Tuning(trials, tuple(grid), score, search.method, statistics.notes + notes + warned)
+    return Tuning(
+        trials, tuple(grid), score, search.method, statistics.rows, statistics.notes + notes + warned
+    )
 
 
 def usual_parameter(score: Score) -> str | None:
@@ -150,9 +152,10 @@ class Tuning(Result):
         parameters: tuple[str, ...],
         given: Score,
         method: str,
+        rows: float,
         notes: tuple[str, ...],
     ) -> None:
-        self.trials, self.parameters, self.method = trials, parameters, method
+        self.trials, self.parameters, self.method, self.rows = trials, parameters, method, rows
         close = [trial for trial in trials if trial.excess <= trial.excess_error < np.inf]
         fewest = min((trial.edges, trial.loss) for trial in close)
         tied = [trial for trial in close if (trial.edges, trial.loss) == fewest]
@@ -172,7 +175,7 @@ class Tuning(Result):
         return getattr(self.best, name) in {min(values), max(values)} - {parameter.low}
 
     @property
-    def rows(self) -> list[tuple[Any, ...]]:
+    def trial_rows(self) -> list[tuple[Any, ...]]:
         """The rows of `table`, without polars."""
         return [
             (
@@ -186,16 +189,17 @@ class Tuning(Result):
     @property
     def table(self) -> "pl.DataFrame":
         """Per setting: its loss, its excess over the lowest, their standard errors, and its edges."""
-        return frame(dict.fromkeys(self.parameters + _MEASURES), self.rows)
+        return frame(dict.fromkeys(self.parameters + _MEASURES), self.trial_rows)
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values, ready for JSON."""
-        trials = records(self.parameters + _MEASURES, self.rows)
+        trials = records(self.parameters + _MEASURES, self.trial_rows)
         for record, trial in zip(trials, self.trials, strict=True):
             record["graph"] = {"edges": trial.graph.edges, "undirected": trial.graph.undirected}
         return {
             "best": score_record(self.best),
             "loss": finite(self.best_trial.loss),
+            "rows": self.rows,
             "method": self.method,
             "trials": trials,
             "notes": list(self.notes),
@@ -209,10 +213,12 @@ class Tuning(Result):
                 *row[count:-1],
                 "best" * row[-1],
             )
-            for row in self.rows
+            for row in self.trial_rows
         ]
         header = [*self.parameters, *(name.replace("_", " ") for name in _MEASURES[:-1]), ""]
-        title = f"Best: {self.best!r}, with {self.best_trial.edges:,} edges, by {self.method}"
+        title = (
+            f"Best: {self.best!r}, with {self.best_trial.edges:,} edges, by {self.method}{on_rows(self.rows)}"
+        )
         return title, [Section(header, rows)], self.notes
 
     def _picture(self) -> str:

@@ -128,7 +128,12 @@ def test_gaps_weights_and_codes_are_converted_for_bnlearn():
     data["A"][[3, 40]] = np.nan
     for score in (ps.BDeu(), ps.SemBic()):
         with pytest.warns(ps.PyscoreWarning, match="Dropped") as caught:
-            check = crosscheck(ps.Table(data, weights=random.integers(1, 4, size=90)), CHAIN, score, folds=4)
+            check = crosscheck(
+                ps.Table(data, weights=random.integers(1, 4, size=90), weight_kind="frequency"),
+                CHAIN,
+                score,
+                folds=4,
+            )
         assert (check.agrees, len(check.folds), len(caught)) == (True, 4, 1)
     with pytest.raises(ps.PyscoreError, match="Give folds too"):
         crosscheck(data, CHAIN, seed=1)

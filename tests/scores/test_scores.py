@@ -203,7 +203,7 @@ def test_whole_weights_equal_repeated_rows(score, most):
     data, graph, random = case(score)
     weights = random.integers(0, most, 300)
     repeated = {name: np.repeat(column, weights) for name, column in data.items()}
-    weighted = ps.score_graph(ps.Table(data, weights=weights), graph, score)
+    weighted = ps.score_graph(ps.Table(data, weights=weights, weight_kind="frequency"), graph, score)
     assert weighted.total == approx(ps.score_graph(repeated, graph, score).total, rel=1e-11)
 
 
@@ -341,7 +341,9 @@ def test_a_ridge_leaves_a_node_in_tiny_units_alone():
 @pytest.mark.parametrize("weight", [1, 1.1, 3, 3.5])
 def test_one_heavy_row_is_no_exact_fit(weight):
     data = {"g": ["a"] * 199 + ["b"], "y": np.random.default_rng(0).normal(size=200)}
-    table = ps.Table(data, weights=[1] * 199 + [weight])
+    table = ps.Table(
+        data, weights=[1] * 199 + [weight], weight_kind="sampling" if weight % 1 else "frequency"
+    )
     assert ps.ConditionalGaussianBic().bind(table).gain("g", "y") < 0
 
 

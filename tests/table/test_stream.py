@@ -43,7 +43,13 @@ def source(request, frame, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "options", [{}, {"missing": "available"}, {"weights": "w"}, {"weights": np.arange(300) % 3}]
+    "options",
+    [
+        {},
+        {"missing": "available"},
+        {"weights": "w"},
+        *({"weights": np.arange(300) % 3, "weight_kind": kind} for kind in ("frequency", "sampling")),
+    ],
 )
 def test_a_stream_equals_the_table_in_memory(source, frame, options):
     whole = Table(frame, **options).prepare()
@@ -56,6 +62,7 @@ def test_a_stream_equals_the_table_in_memory(source, frame, options):
     assert sum(chunk.dropped for chunk in chunks) == whole.dropped
     collected = Table(source, **options).prepare()
     assert (collected.missing, collected.dropped) == (whole.missing, whole.dropped)
+    assert collected.weight_kind == whole.weight_kind
     for field in ("codes", "values", "positions"):
         np.testing.assert_array_equal(getattr(collected, field), getattr(whole, field))
     assert whole.weights is None or collected.weights == pytest.approx(whole.weights)

@@ -132,8 +132,8 @@ def test_whole_weights_count_rows_and_fractional_ones_are_rescaled():
     counted = Table({"t": ["a", "b", "c"], "n": [3, 0, 2]}, weights="n").prepare()
     assert (counted.names, counted.levels, counted.rows) == (("t",), (("a", "c"),), 5)
     shares = Table({"t": ["a", "b", "c"]}, weights=[0.1, 0, 0.3]).prepare()
-    assert shares.weights == pytest.approx([0.5, 1.5])
-    assert "rescaled" in shares.notes[0]
+    assert shares.weights == pytest.approx([0.4, 1.2])
+    assert "count as 1.6" in shares.notes[0]
 
 
 def test_new_data_keeps_the_codes_of_known_levels():

@@ -56,7 +56,10 @@ def test_whole_weights_are_repeated_rows(kind, scheme):
     data, weights = table(kind, 100), np.random.default_rng(0).integers(0, 4, 100)
     one, other = (
         ps.bootstrap(rows, None, "hc", 10, scheme=scheme)
-        for rows in (ps.Table(data, weights=weights), data[np.arange(100).repeat(weights)])
+        for rows in (
+            ps.Table(data, weights=weights, weight_kind="frequency"),
+            data[np.arange(100).repeat(weights)],
+        )
     )
     assert one.edge_rows == other.edge_rows
 

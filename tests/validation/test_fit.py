@@ -114,7 +114,10 @@ def test_samples_are_seeded_and_follow_the_model(kind):
 @pytest.mark.parametrize("kind", KINDS)
 def test_whole_weights_are_repeated_rows(kind):
     data, weights = table(kind), np.random.default_rng(0).integers(0, 4, 300)
-    counted, repeated = ps.Table(data, weights=weights), data[np.arange(300).repeat(weights)]
+    counted, repeated = (
+        ps.Table(data, weights=weights, weight_kind="frequency"),
+        data[np.arange(300).repeat(weights)],
+    )
     assert ps.fit(counted, DAG).log_likelihood(counted) == pytest.approx(
         ps.fit(repeated, DAG).log_likelihood(repeated)
     )

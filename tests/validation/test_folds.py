@@ -58,7 +58,10 @@ def test_changing_held_out_rows_changes_no_learned_graph(kind, missing):
 @pytest.mark.parametrize("kind", KINDS)
 def test_whole_weights_are_repeated_rows(kind):
     data, weights = table(kind), np.random.default_rng(0).integers(0, 4, 300)
-    counted, repeated = ps.Table(data, weights=weights), data[np.arange(300).repeat(weights)]
+    counted, repeated = (
+        ps.Table(data, weights=weights, weight_kind="frequency"),
+        data[np.arange(300).repeat(weights)],
+    )
     for options in {"folds": 3, "repeats": 2}, {"holdout": 0.3}:
         one, other = (ps.cross_validate(rows, method="hc", **options) for rows in (counted, repeated))
         assert one.graphs == other.graphs
@@ -74,11 +77,10 @@ def test_a_table_of_huge_counts_is_split_by_units():
         assert ps.bootstrap(counts, None, "hc", 5, scheme=scheme).edge_rows[0][2:] == (1, 0.5)
 
 
-@pytest.mark.parametrize("kind", ["gaussian", "discrete"])
-def test_fractional_weights_travel_with_their_rows(kind):
+@pytest.mark.parametrize("kind", KINDS)
+def test_sampling_weights_travel_with_their_rows(kind):
     data, weights = table(kind), np.random.default_rng(0).uniform(0.1, 3, 300)
     folds = np.arange(300).reshape(3, 100)
-    weights[folds] /= weights[folds].mean(axis=1, keepdims=True)  # So that no part is rescaled by hand.
     result = ps.cross_validate(ps.Table(data, weights=weights), DAG, folds=folds)
     assert result.fold_losses == pytest.approx([by_hand(data, rows, DAG, weights=weights) for rows in folds])
 

@@ -32,7 +32,14 @@ print(json.dumps([one[0] if len(one) == 1 else pyscore.r_wrapper.from_bn(one).ed
 
 def cases():
     """Pairs of what was explored and its explorer."""
-    table = ps.Table(DATA, continuous=["dose"], weights="count", exclude=NAMES[7:], missing_values=[-99])
+    table = ps.Table(
+        DATA,
+        continuous=["dose"],
+        weights="count",
+        weight_kind="frequency",
+        exclude=NAMES[7:],
+        missing_values=[-99],
+    )
     rules = ps.Knowledge(
         [NAMES[:2]], [NAMES[2:4]], [NAMES[4:6], NAMES[:1]], [0], joined=[(NAMES[6], NAMES[2])]
     )

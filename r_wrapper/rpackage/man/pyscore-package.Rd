@@ -15,7 +15,9 @@ whole numbers with at most 10 distinct values for category codes. These options 
 \describe{
 \item{\code{missing}}{\code{"drop"} (the default) uses complete rows, \code{"available"} each family's complete
   rows, and \code{"em"} an estimated covariance.}
-\item{\code{weights}}{A column's name, or one number a row. Whole weights count as repeated rows.}
+\item{\code{weights}}{A column's name, or one number a row.}
+\item{\code{weight_kind}}{\code{"frequency"} for counts of repeated rows, or \code{"sampling"}, as in a survey. Whole
+  weights need it, unless the table is plainly one of counts.}
 \item{\code{discrete}, \code{continuous}}{Columns whose kind is declared and not inferred.}
 \item{\code{columns}, \code{exclude}}{The columns to use, and those to leave out.}
 \item{\code{missing_values}}{Further marks for a gap, such as -99.}
