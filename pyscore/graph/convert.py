@@ -9,16 +9,16 @@ from typing import Any
 import numpy as np
 
 from pyscore.errors import PyscoreError
-from pyscore.graph import model_string
+from pyscore.graph import dot, dot_syntax, model_string
 from pyscore.graph.graph import Graph
 from pyscore.graph.read import read_graph
 
 
 @singledispatch
 def as_graph(graph: Any) -> Graph:
-    """A `Graph` from a graph, path, model string, list of edges, search result, networkx graph or R `bn`.
+    """A `Graph` from a graph, path, model string, DOT text, list of edges, search result or the like.
 
-    Add a type with `as_graph.register`.
+    A networkx graph and an R `bn` are taken too. Add a type with `as_graph.register`.
     """
     # Told by module, so that neither library is imported for those who do not use it.
     packages = {kind.__module__.partition(".")[0] for kind in type(graph).__mro__}
@@ -49,6 +49,8 @@ def _(graph: PathLike) -> Graph:
 @as_graph.register
 def _(graph: str) -> Graph:
     text = graph.strip()
+    if dot_syntax.START.match(text) and text.endswith("}"):
+        return dot.parse(text)
     is_model = text.startswith("[") and (text.endswith("]") or "|" in text)
     return model_string.parse(text) if is_model else read_graph(graph)
 

@@ -1,17 +1,13 @@
-"""Graphviz's DOT language."""
+"""Graphviz's DOT language, and dagitty's dialect of it."""
 
 import re
-from collections.abc import Mapping
-from typing import Any
 
 from pyscore.errors import PyscoreError
-from pyscore.graph.edges import Edge
+from pyscore.graph.dot_syntax import ESCAPES, Link, Parser
 from pyscore.graph.graph import Graph
-from pyscore.graph.text import QUOTED, check_names
+from pyscore.graph.text import check_names
 
-ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r"}
-UNESCAPES = {escape: letter for letter, escape in ESCAPES.items()} | {"\\\n": ""}
-Attributes = Mapping[str, Any]
+DIRECTIONS = {"->": "forward", "<-": "back", "--": "none"}
 
 
 def write(graph: Graph) -> str:
@@ -27,98 +23,45 @@ def write(graph: Graph) -> str:
 
 
 def parse(text: str) -> Graph:
-    from pydot.dot_parser import GraphParser
-    from pyparsing import ParseBaseException
-
-    try:
-        # pydot's own entry point prints its errors, and ignores whatever follows the first graph.
-        graphs = GraphParser.parser.parse_string(text, parse_all=True)
-    except ParseBaseException as error:
+    found = Parser(text)
+    if found.kind in ("mag", "pag"):
         raise PyscoreError(
-            f"Line {error.lineno}, {error.line.strip()!r:.60}, cannot be read as DOT: {error.msg}. "
-            "Correct it, and put double quotes round names that are not plain words."
-        ) from None
-    except RecursionError:
-        raise PyscoreError("The braces are nested too deeply. List the edges in one graph.") from None
-    if len(graphs) > 1:
-        raise PyscoreError(f"There are {len(graphs)} graphs here. Keep one graph in a file.")
-    found = _Statements()
-    found.visit(graphs[0].obj_dict, {"dir": "forward" if graphs[0].get_type() == "digraph" else "none"})
-    # Programs that number their nodes keep the names in the labels.
-    by_label = all(re.fullmatch("n?[0-9]+", node) and label for node, label in found.labels.items())
-    name = {node: label if by_label else node for node, label in found.labels.items()}
-    return Graph(
-        [(name[a], name[b]) for a, b in found.edges],
-        name.values(),
-        [(name[a], name[b]) for a, b in found.undirected],
-    )
-
-
-class _Statements:
-    """The nodes and edges in pydot's tree, where subgraphs nest and edges inherit attributes."""
-
-    def __init__(self) -> None:
-        self.labels: dict[str, str] = {}
-        self.edges: list[Edge] = []
-        self.undirected: list[Edge] = []
-
-    def visit(self, graph: Attributes, inherited: Attributes) -> list[str]:
-        """Record a graph or subgraph, and return the nodes in it."""
-        groups = (group for kind in ("nodes", "edges", "subgraphs") for group in graph[kind].values())
-        nodes = []
-        for item in sorted((item for group in groups for item in group), key=lambda item: item["sequence"]):
-            own = {_unquoted(key): _unquoted(value or "") for key, value in item["attributes"].items()}
-            if item["type"] == "edge":
-                tails, heads = (self._end(end, inherited) for end in item["points"])
-                for tail in tails:
-                    for head in heads:
-                        self._edge(tail, head, {**inherited, **own})
-                nodes += tails + heads
-            elif item["type"] != "node":
-                nodes += self.visit(item, inherited)
-            elif item["name"].lower() == "edge":
-                inherited = {**inherited, **own}
-            elif item["name"].lower() not in ("node", "graph"):
-                (node,) = self._end(item["name"], inherited)
-                self.labels[node] = own.get("label", self.labels[node]).replace("\\N", node)
-                nodes.append(node)
-        return nodes
-
-    def _end(self, end: str | Attributes, inherited: Attributes) -> list[str]:
-        if not isinstance(end, str):
-            return self.visit(end, inherited)
-        # A port may follow the name, after a colon.
-        quoted = re.match(QUOTED, end, re.S)
-        node = _unquoted(quoted[0] if quoted else end.partition(":")[0])
-        self.labels.setdefault(node, "")
-        return [node]
-
-    def _edge(self, a: str, b: str, attributes: Attributes) -> None:
-        if "invis" in attributes.get("style", ""):
-            return  # there only to steer the layout
-        way = attributes["dir"]
-        at_b = attributes.get("arrowhead", "normal") if way in ("forward", "both") else "none"
-        at_a = attributes.get("arrowtail", "normal") if way in ("back", "both") else "none"
-        if way not in ("forward", "back", "both", "none"):
-            raise PyscoreError(f"The edge from {a!r} to {b!r} has dir={way!r}. Use forward, back or none.")
-        if "none" not in (at_a, at_b) or "odot" in (at_a, at_b):
-            raise PyscoreError(
-                f"The edge between {a!r} and {b!r} has two arrowheads or a circle, as in a PAG. "
-                "Give it one arrowhead, or dir=none if it is undirected."
-            )
-        if at_a == at_b:
-            self.undirected.append((a, b))
+            f"This is a {found.kind.upper()}, which allows for hidden causes. Give a dag or pdag."
+        )
+    name = {
+        node: attributes.get("label", "").replace("\\N", node) for node, attributes in found.nodes.items()
+    }
+    # Only programs that number their nodes keep the names in the labels.
+    if not all(re.fullmatch("n?[0-9]+", node) and label for node, label in name.items()):
+        name = {node: node for node in name}
+    edges, undirected = [], []
+    for link in found.links:
+        if "invis" in link.attributes.get("style", ""):
+            continue  # there only to steer the layout
+        left, right = name[link.left], name[link.right]
+        at_left, at_right = _arrowheads(link)
+        if at_left or at_right:
+            edges.append((left, right) if at_right else (right, left))
         else:
-            self.edges.append((a, b) if at_a == "none" else (b, a))
+            undirected.append((left, right))
+    return Graph(edges, name.values(), undirected)
+
+
+def _arrowheads(link: Link) -> tuple[bool, bool]:
+    """Whether the left end has one, and whether the right end has."""
+    between = f"The edge between {link.left!r} and {link.right!r}"
+    way = link.attributes.get("dir", DIRECTIONS.get(link.arrow, "both"))
+    if way not in ("forward", "back", "both", "none"):
+        raise PyscoreError(f"{between} has dir={way!r}. Use forward, back or none.")
+    at_left = link.attributes.get("arrowtail", "normal") if way in ("back", "both") else "none"
+    at_right = link.attributes.get("arrowhead", "normal") if way in ("forward", "both") else "none"
+    if "none" not in (at_left, at_right) or "odot" in (at_left, at_right):
+        raise PyscoreError(
+            f"{between} has two arrowheads or a circle, as in a PAG. "
+            "Give it one arrowhead, or none if it is undirected."
+        )
+    return at_left != "none", at_right != "none"
 
 
 def _quoted(name: str) -> str:
-    return '"' + "".join(ESCAPES.get(letter, letter) for letter in name) + '"'
-
-
-def _unquoted(word: str) -> str:
-    if word.startswith("<"):
-        return word[1:-1]
-    if word.startswith('"'):
-        return re.sub(r"(?s)\\.", lambda escape: UNESCAPES.get(escape[0], escape[0]), word[1:-1])
-    return word
+    return '"' + name.translate(str.maketrans(ESCAPES)) + '"'

@@ -129,7 +129,7 @@ class Knowledge:
         names = [name_of(name) for name in names]
         known = set(names)
         mentioned = (*ends_of(self.required + self.forbidden + self.joined), *self._tier)
-        matches = {name: [name] if name in known else _matching(name, names) for name in mentioned}
+        matches = {name: [name] if name in known else matching(name, names) for name in mentioned}
         if unknown := [name for name, found in matches.items() if not found]:
             lacking = f"names {listed(unknown)}, which the data lacks"
             if self.source is None:
@@ -139,7 +139,11 @@ class Knowledge:
         def filled(edges: Iterable[Edge]) -> list[Edge]:
             return [(a, b) for tail, head in edges for a in matches[tail] for b in matches[head] if a != b]
 
-        tiers = [[found for name in tier for found in matches[name]] for tier in self.tiers]
+        # A variable that a tier lists by name stays there, whatever wildcards match it.
+        tiers = [
+            [found for name in tier for found in matches[name] if found == name or found not in self._tier]
+            for tier in self.tiers
+        ]
         return Knowledge(
             filled(self.required),
             filled(self.forbidden),
@@ -187,7 +191,8 @@ class Knowledge:
         return f"Knowledge({', '.join(f'{name}={value}' for name, value in parts.items() if value)})"
 
 
-def _matching(pattern: str, names: Iterable[str]) -> list[str]:
+def matching(pattern: str, names: Iterable[str]) -> list[str]:
+    """The names that a wildcard stands for."""
     if "*" not in pattern:
         return []
     # Only * is special; ? and [ are common in column names.

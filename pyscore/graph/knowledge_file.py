@@ -9,8 +9,8 @@ from os import PathLike
 from pyscore._files import read_text, write_text
 from pyscore.errors import PyscoreError, listed
 from pyscore.graph.edges import Edge
-from pyscore.graph.knowledge import Knowledge
-from pyscore.graph.text import QUOTED, located, numbered
+from pyscore.graph.knowledge import Knowledge, matching
+from pyscore.graph.text import QUOTED, located, numbered, unfenced
 
 KnowledgeLike = Knowledge | str | PathLike[str] | None
 Line = tuple[int, list[str]]
@@ -38,7 +38,7 @@ def as_knowledge(knowledge: KnowledgeLike) -> Knowledge:
 
 def read_knowledge(path: str | PathLike[str]) -> Knowledge:
     """Read a Tetrad knowledge file."""
-    text = read_text(path)
+    text = unfenced(read_text(path))
     with located(str(path)):
         return parse_knowledge(text, str(path))
 
@@ -88,10 +88,8 @@ def parse_knowledge(text: str, source: str | None = None) -> Knowledge:
     required = [*_pairs(sections["requiredirect"]), *_groups(sections["requiredgroup"])]
     forbidden = [*_pairs(sections["forbiddirect"]), *_groups(sections["forbiddengroup"])]
     for tier in tiers:
-        if "-" in marks[tier]:  # Tetrad's "can cause only the next tier"
-            forbidden += product(
-                tiers[tier], [name for far in tiers if far > tier + 1 for name in tiers[far]]
-            )
+        if "-" in marks[tier]:
+            forbidden += _past_the_next(tiers, tier)
     closed = [position for position, tier in enumerate(tiers) if "*" in marks[tier]]
     return Knowledge(required, forbidden, tiers.values(), closed, source=source)
 
@@ -143,6 +141,20 @@ def _tiers(lines: Sequence[Line]) -> tuple[dict[int, list[str]], dict[int, str]]
         tiers.setdefault(tier, []).extend(names)
         marks[tier] = marks.get(tier, "") + match[2]
     return dict(sorted(tiers.items())), marks
+
+
+def _past_the_next(tiers: dict[int, list[str]], tier: int) -> Iterator[Edge]:
+    """The edges that Tetrad's mark for "can cause only the next tier" rules out."""
+    far = [name for number, names in tiers.items() if number > tier + 1 for name in names]
+    for side in (tiers[tier], far) if far else ():
+        others = [name for names in tiers.values() for name in names if name not in side]
+        # In a forbidden edge, the wildcard would also cover the variable that has left its tier.
+        if covered := [name for pattern in side for name in matching(pattern, others)]:
+            raise PyscoreError(
+                f"Tier {tier} may cause only the next, and a wildcard also covers {listed(covered)} of "
+                "another tier. Write out the wildcard's names."
+            )
+    return product(tiers[tier], far)
 
 
 def _pairs(lines: Sequence[Line]) -> Iterator[Edge]:

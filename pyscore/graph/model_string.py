@@ -1,6 +1,7 @@
 """bnlearn's model strings, such as `[a][b|a][c|a:b]`."""
 
 import re
+from collections.abc import Sequence
 
 from pyscore.errors import PyscoreError, listed
 from pyscore.graph.edges import spelled
@@ -8,6 +9,7 @@ from pyscore.graph.graph import Graph
 from pyscore.graph.text import check_names, is_plain
 
 FAMILY = re.compile(r"\s*\[([^][|:]+)(?:\|([^][|]+))?\]")
+LIST = re.compile(r"""[,"]|->|<-|--|' '|^[\d.]+\s[\d.\s]+$""")
 AS_R_PRINTS = re.compile(r'(?:\[1\]\s+)?"(\[.*\])"', re.S)
 
 
@@ -19,7 +21,9 @@ def write(graph: Graph) -> str:
         )
     check_names(graph.nodes, lambda name: is_plain(name) and not re.search("[][|:]", name), "A model string")
     families = ((node, ":".join(graph.parents(node))) for node in graph.order())
-    return "".join(f"[{node}|{parents}]" if parents else f"[{node}]" for node, parents in families) + "\n"
+    text = "".join(f"[{node}|{parents}]" if parents else f"[{node}]" for node, parents in families)
+    _check_not_a_list(text, graph.nodes)
+    return text + "\n"
 
 
 def parse(text: str) -> Graph:
@@ -41,4 +45,14 @@ def parse(text: str) -> Graph:
         nodes.append(node)
         edges += [(parent, node) for parent in parents]
         position = family.end()
+    _check_not_a_list(text, nodes)
     return Graph(edges, nodes)
+
+
+def _check_not_a_list(text: str, nodes: Sequence[str]) -> None:
+    """`[("a", "b")]`, `[a -> b]` and the rows of a matrix would each pass for a node without parents."""
+    if "|" not in text and "][" not in text and (lists := list(filter(LIST.search, nodes))):
+        raise PyscoreError(
+            f"In a model string, {lists[0]!r} looks like a list and not like a name. "
+            "Write edges like '[a][b|a]', or use DOT (a .dot file) for such a name."
+        )

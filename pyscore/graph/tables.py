@@ -7,11 +7,11 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
-from pyscore._files import split_cells
+from pyscore._files import find_separator, split_cells
 from pyscore.errors import PyscoreError, listed, warn
 from pyscore.graph.edges import Edge, ends_of
 from pyscore.graph.graph import Graph
-from pyscore.graph.text import check_names, is_plain
+from pyscore.graph.text import check_names, check_undeclared, is_plain
 
 Rows = Sequence[Sequence[str]]
 
@@ -29,6 +29,8 @@ BACKWARD = ("<-", "<--")
 UNDIRECTED = ("undirected", "false", "0", "--", "---")
 # A spreadsheet would run such a cell as a formula, unless an apostrophe comes first.
 FORMULA = re.compile("'*[=+@-]")
+# Quoted names between spaces, and a label for each row: R's write.table, and Tetrad's amat.cpdag.
+WRITE_TABLE = re.compile(r'\s*(?:"[^"\n]+"[ \t]*)+\n\s*"[^"\n]+"[ \t]')
 
 
 def write_edges(graph: Graph) -> str:
@@ -55,18 +57,11 @@ def _csv(graph: Graph, rows: Iterable[Sequence[str]]) -> str:
     return text.getvalue()
 
 
-def parse_quoted(text: str) -> Graph:
-    """CSV as we write it for odd names, where a guess at the separator could go wrong."""
-    try:
-        return parse([cells for _, cells in split_cells(io.StringIO(text), ",")])
-    except csv.Error as error:
-        raise PyscoreError(f"The CSV is damaged ({error}). Look for a quote that is not closed.") from None
-
-
-def parse(cells: Rows) -> Graph:
-    """An edge list or an adjacency matrix, whichever the cells are."""
+def parse(text: str, file_name: str) -> Graph:
+    """An edge list or an adjacency matrix, whichever the text is."""
+    cells = _cells(text)
     width = max((index + 1 for row in cells for index, cell in enumerate(row) if cell), default=0)
-    rows = [[_text(cell) for cell in row[:width]] for row in cells if not row[0].startswith("```")]
+    rows = [[_text(cell) for cell in row[:width]] for row in cells]
     # Rows of one cell above the table are its title.
     start = next((index for index, row in enumerate(rows) if any(row[1:])), 0)
     if not rows:
@@ -79,14 +74,25 @@ def parse(cells: Rows) -> Graph:
     if ends and not (named_rows and not header[0]):
         return _edge_list(words, *ends[0], body)
     if _is_matrix(header, body):
-        return _matrix(header, body)
+        return _oriented(_matrix(header, body), text, file_name)
     # Without a header, the first row shows that it is an edge by sharing a node with another.
     if start == 0 and all(len(row) == 2 for row in rows) and set(header) & {c for row in body for c in row}:
+        check_undeclared((cell for row in rows for cell in row), "put the header 'from,to' above the edges")
         return _edge_list([], 0, 1, rows)
     raise PyscoreError(
         f"The header {listed(header, 4):.100} over {len(body):,} rows makes no graph. An edge list needs the "
         "header 'from,to'. An adjacency matrix needs one row and one column for each node, and no others."
     )
+
+
+def _cells(text: str) -> Rows:
+    # We quote odd names, among which a guess at the separator could go wrong.
+    is_ours = text.startswith(('"from","to"\n', '"",'))
+    try:
+        separator = "," if is_ours else find_separator("\n".join(text.split("\n", 100)[:100]))
+        return [cells for _, cells in split_cells(io.StringIO(text), separator)]
+    except csv.Error as error:
+        raise PyscoreError(f"The CSV is damaged ({error}). Look for a quote that is not closed.") from None
 
 
 def _text(cell: str) -> str:
@@ -173,6 +179,22 @@ def _matrix(header: Sequence[str], body: Rows) -> Graph:
                 "or correlations. Put 1 in the tail's row, or in both rows for an undirected edge."
             )
     return Graph.from_arcs(list(weights), names)
+
+
+def _oriented(graph: Graph, text: str, file_name: str) -> Graph:
+    """A matrix's graph. pcalg and Tetrad give a row to each head, which only the file's name shows."""
+    name = re.sub(r"[\W_]", "", file_name.lower())
+    if "amatpag" in name:
+        raise PyscoreError("An amat.pag is a PAG, which allows for hidden causes. Give a DAG or a CPDAG.")
+    if re.search("amatcpd?ag", name):  # Tetrad has spelled it without the d
+        return Graph([(head, tail) for tail, head in graph.edges], graph.nodes, graph.undirected)
+    if graph.edges and WRITE_TABLE.match(text) and "adjacency" not in name:
+        raise PyscoreError(
+            "This matrix does not show which way its edges point. If each row lists a node's parents, as "
+            "from Tetrad or pcalg, end the file's name in '.amat.cpdag.txt'. If it lists the children, as "
+            "from bnlearn, end it in '.adjacency.txt'."
+        )
+    return graph
 
 
 def _number(cell: str) -> float | None:

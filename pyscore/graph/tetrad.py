@@ -1,43 +1,65 @@
 """Tetrad's graph text, and bare lines such as `a -> b`."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from pyscore.errors import PyscoreError
-from pyscore.graph.edges import Edge
+from pyscore.graph.edges import Edge, ends_of
 from pyscore.graph.graph import Graph
-from pyscore.graph.text import check_names, is_plain, located, numbered
+from pyscore.graph.text import check_names, check_undeclared, is_plain, located, numbered
 
 MARK = re.compile(r"(?<=\s)(?:[<o-]-[>o-]|->|<-|--)(?=\s)")
 HEADING = re.compile(r"(graph (?:nodes|edges|(?:node |edge )?attributes)|[a-z ]* triples[^;]*):(.*)", re.I)
-# What Tetrad adds to an edge: its properties, and its frequencies in a bootstrap.
+FREQUENCIES = re.compile(r"\s\[(?:[^][]|\[[^][]*\])*+\]:.*")  # of a bootstrap: [a --> b]:0.9;[no edge]:0.1
 REMARKS = re.compile(r"(?:\s+(?:dd|pd|nl|pl))*(?:\s+\[.*)?")
+NO_EDGE = re.compile(r"\s\.\.\.\s")  # a pair that most resamples left apart
+LATENT = re.compile(r"\((.+)\)")
 
 
 def write(graph: Graph) -> str:
     check_names(graph.nodes, _fits, "Tetrad's graph text")
     edges = [f"{a} --> {b}" for a, b in graph.edges] + [f"{a} --- {b}" for a, b in graph.undirected]
+    return _text(graph.nodes, edges)
+
+
+def _text(nodes: Sequence[str], edges: Sequence[str]) -> str:
     lines = [f"{number}. {edge}" for number, edge in enumerate(edges, 1)]
-    return "\n".join(["Graph Nodes:", ";".join(graph.nodes), "", "Graph Edges:", *lines, ""])
+    return "\n".join(["Graph Nodes:", ";".join(nodes), "", "Graph Edges:", *lines, ""])
 
 
 def _fits(name: str) -> bool:
-    return is_plain(name) and not (re.search("[;,]", name) or MARK.search(f" {name} ") or HEADING.match(name))
+    is_syntax = re.search(r"[;,]|\]:", name) or MARK.search(f" {name} ") or HEADING.match(name)
+    return is_plain(name) and not (is_syntax or LATENT.fullmatch(name))
 
 
 def parse(text: str) -> Graph:
     nodes, lines = _sections(text)
-    known = set(nodes or ())
+    # Older versions of Tetrad part the nodes by spaces. A lone name, as we write it, may have some too.
+    if nodes and len(nodes) == 1 and text != _text(nodes, []):
+        nodes = nodes[0].split()
+    # A latent node is listed in brackets, which its edges leave off.
+    bare = {node: latent[1] for node in nodes or () if (latent := LATENT.fullmatch(node))}
+    known = {*(nodes or ()), *bare.values()}
     edges: list[Edge] = []
     undirected: list[Edge] = []
     for number, line in lines:
+        line = FREQUENCIES.sub("", line)
+        if NO_EDGE.search(line) and not MARK.search(line):
+            continue
         with located(f"Line {number}"):
             a, mark, b = _edge(line, known)
             edge = (b, a) if mark.startswith("<") else (a, b)
-            if nodes is not None and not known.issuperset(edge):
+            if nodes is None:
+                check_undeclared(
+                    edge, "list the nodes under 'Graph Nodes:' and the edges under 'Graph Edges:'"
+                )
+            elif not known.issuperset(edge):
                 Graph([edge], nodes)  # raises, with the nearest name
             (undirected if mark in ("--", "---") else edges).append(edge)
-    return Graph(edges, nodes, undirected)
+    ends = set(ends_of(edges + undirected))
+    return Graph(
+        edges, nodes and [node if node in ends else bare.get(node, node) for node in nodes], undirected
+    )
 
 
 def _sections(text: str) -> tuple[list[str] | None, list[tuple[int, str]]]:
@@ -66,7 +88,7 @@ def _sections(text: str) -> tuple[list[str] | None, list[tuple[int, str]]]:
 
 
 def _edge(line: str, known: Collection[str]) -> tuple[str, str, str]:
-    marks = MARK.findall(line.partition(" [")[0]) or MARK.findall(line)
+    marks = MARK.findall(line)
     if len(marks) != 1:
         raise PyscoreError(f"{line!r:.60} is not one edge. Write it like '1. a --> b' or '2. a --- b'.")
     mark = marks[0]

@@ -9,6 +9,8 @@ from pyscore.errors import PyscoreError
 QUOTED = r'"(?:[^"\\]|\\.)*"'
 # Control codes other than tabs and line ends, and code points that are not characters.
 NOT_TEXT = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+# What parts, quotes, points or comments in one format or another; a bullet; half a pair of brackets.
+SYNTAX = re.compile(r"""[][{}<>;,:=|~#"`\t→←]|//|^[-*+•] |^'|^[^(]*\)|\([^()]*$""")
 
 
 def is_plain(name: str) -> bool:
@@ -22,6 +24,21 @@ def check_names(names: Iterable[str], fits: Callable[[str], bool], format: str) 
             raise PyscoreError(f"No format can hold the control code in the name {name!r}. Rename the node.")
         if not fits(name):
             raise PyscoreError(f"{format} cannot hold the name {name!r}. Use DOT (a .dot file), which can.")
+
+
+def check_undeclared(names: Iterable[str], remedy: str) -> None:
+    """With neither a header nor a list of nodes, the text of another format could pass for names."""
+    for name in names:
+        if syntax := SYNTAX.search(name):
+            raise PyscoreError(
+                f"{name!r:.60} is unlike a name, with its {syntax[0]!r:.20}. If it is one, {remedy}."
+            )
+
+
+def unfenced(text: str) -> str:
+    """A file that was pasted with the code fence of Markdown, without it. Lines keep their numbers."""
+    fenced = re.fullmatch(r"(\s*)```\w*[^\S\n]*(\n.*\n)[^\S\n]*```\s*", text, re.S)
+    return fenced[1] + fenced[2] if fenced else text
 
 
 def numbered(text: str) -> Iterator[tuple[int, str]]:

@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pyscore.errors import PyscoreError, PyscoreWarning
-from pyscore.graph import Graph, graph_text, read_graph, write_graph
+from pyscore.graph import Graph, as_graph, graph_text, read_graph, write_graph
+from tests import DATA
 
 READABLE = ["tetrad", "bnlearn", "edges", "adjacency", "dot"]
 MIXED = Graph([("a", "b")], nodes=list("abcd"), undirected=[("b", "c")])
@@ -28,7 +29,24 @@ ODD_NAMES = [
     ],
     *["0", "1. a", "a dd", "a --> b", "=SUM(A1)", "'=x", "-1", "<b>", "&amp;", "node", "edge", "from", "to"],
     *["NA", "# a", " padded ", "two\nlines", "a\tb", "Graph Edges:", "digraph {", "true", "*", "it's"],
+    *["```", "```csv", "(L1)", "[s]", "a ... b", "x [a]: 1", "dag { a }", "//", "0 1", "a -> b", "graph"],
 ]
+SYNTAX = [
+    *"a1 ,;:|.()[]{}<>\"'#=-*\\",
+    "```",
+    "//",
+    "->",
+    " --> ",
+    " ... ",
+    " dd",
+    "1. ",
+    "dag",
+    "from",
+    "to",
+]
+NAMES = st.text(min_size=1, max_size=4) | st.lists(st.sampled_from(SYNTAX), min_size=1, max_size=4).map(
+    "".join
+)
 
 
 @pytest.fixture(scope="module")
@@ -91,6 +109,10 @@ def test_what_cannot_be_written(tmp_path):
         ",a,b,c,d,\na,0,1,0,0,\nb,0,0,1,0,\nc,0,1,0,0,\nd,0,0,0,0,\n",
         "a,b,c,d\n0,0.7,0,0\n0,0,1,0\n0,1,0,0\n0,0,0,0\n",
         ",a,b,c,d\n0,,True,,\n1,,,True,\n2,,True,,\n3,False,,,\n",
+        "```\nGraph Nodes:\na b c (d)\nGraph Edges:\n1. a --> b\n2. b --- c\n3. a ... d [no edge]:1\n```",
+        'pdag {\nbb="0,0,1,1"\nd [latent]\nb <- a\nb -- c\n}',
+        'digraph { rankdir=LR; d [label=<<b>x</b>>]; "" + "a":p:n -> b /* c */; b -- c }',
+        "digraph { subgraph s { b } d; { edge [dir=none] c -> b } a -> subgraph s {} }",
         ",a,b,c,d\nd,0,0,0,0\nc,0,1,0,0\nb,0,0,1,0\na,0,1,0,0\n",
         "// mine\nstrict digraph G { node [shape=box]; d; a:s -> b; edge [dir=none]; b -> {c} }",
         "graph { subgraph cluster { b -- c } b -- a [dir=back]; a -- d [style=invis] }",
@@ -123,7 +145,7 @@ def test_chains_as_people_type_them(read, text):
         ("[a][b|c]", "'c', which is not among the nodes"),
         ("digraph {\na -> ;\n}", "Line 2"),
         ("digraph { a -> b [dir=both] }", "two arrowheads"),
-        ("digraph { a } digraph { b }", "2 graphs"),
+        ("digraph { a } digraph { b }", "second graph"),
         ("left,right\na,b\nb,c\n", "header 'from,to'"),
         ("from,to,type\na,b,<->\n", "'<->'"),
         ("from,to,strength,direction\na,b,0,0\nb,a,0,0\n", "strength"),
@@ -132,11 +154,80 @@ def test_chains_as_people_type_them(read, text):
         (",a,b\na,0,1\nc,0,0\n", "differ in 'b', 'c'"),
         ("0,1,0\n1,0,0\n0,0,0\n", "makes no graph"),
         ("<svg></svg>", "picture"),
+        ("dag { a <-> b }", "two arrowheads"),
+        ("dag { a @-> b }", "circle"),
+        ("mag { a -> b }", "MAG"),
+        ("digraph {\n\nIL-6 -> b }", "Line 3 has '-'"),
+        ("digraph { a -> b", "end of the file"),
+        ("digraph { a } b", "'b' where DOT needs the end"),
+        ("digraph { node -> b }", "keyword 'node'"),
+        ("digraph " + "{" * 102 + "}" * 102, "more than 100 deep"),
     ],
 )
 def test_errors_name_the_cause(read, text, message):
     with pytest.raises(PyscoreError, match=message):
         read(text)
+
+
+@pytest.mark.parametrize(
+    ("name", "edges", "nodes"),
+    [
+        ("rain.amat.cpag.txt", [("rain", "wet"), ("hose", "wet")], None),
+        ("bootstrap_no_edge.txt", ["ab"], "abc"),
+        ("nodes_by_spaces.txt", ["ab"], "abc"),
+        ("dagitty.txt", ["ac", "bc"], "abc"),
+        ("latent_node.txt", [("L1", "a"), ("L1", "b")], None),
+    ],
+)
+def test_files_of_tetrad_and_dagitty(name, edges, nodes):
+    assert read_graph(DATA / "graphs" / name) == Graph(map(tuple, edges), nodes and list(nodes))
+
+
+def test_the_name_of_a_matrix_tells_which_way_it_points(tmp_path):
+    def read_as(name):
+        (tmp_path / name).write_text('"a" "b"\n"a" 0 0\n"b" 1 0\n')
+        return read_graph(tmp_path / name).edges
+
+    assert read_as("g.amat.cpdag.txt") == read_as("BOSS_amat_cpag (1).txt") == (("a", "b"),)
+    assert read_as("g.adjacency.txt") == (("b", "a"),)
+    with pytest.raises(PyscoreError, match=r"which way.*amat\.cpdag\.txt"):
+        read_as("g.txt")
+    with pytest.raises(PyscoreError, match="PAG"):
+        read_as("g.amat.pag.txt")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *["a -> b;", "a -> b [dir=none]", "a -> b, c", 'a -> "b"', "- a -> b", "a -> b # why", "a -> b: 0.5"],
+        *["flow { a -> b }", "A[Rain] --> B[Wet]", "a -->|yes| b", "graph TD; a --> b", "a -> b\t0.5"],
+        *[
+            "g <- dagitty('dag{a->b}')",
+            "(a, b)\n(a, c)",
+            "a: b\na: c",
+            "b ~ a\nc ~ a",
+        ],
+        *['[("a", "b")]', '["a", "b"]', "[a -> b]", "[0 1]\n[0 0]", '{"a": ["b"]}', "addtemporal\n1 a\n2 a"],
+    ],
+)
+def test_the_text_of_other_formats_is_not_taken_for_names(read, text):
+    with pytest.raises(PyscoreError):
+        read(text)
+
+
+def test_dagitty_as_a_file_and_as_text(read):
+    assert read("dag { a -> b }") == as_graph("dag { a -> b }") == Graph([("a", "b")])
+    assert read("dag { edge [exposure] x.1 <- edge -> {-1 node} }").children("edge") == ("x.1", "-1", "node")
+
+
+def test_names_in_brackets_that_edges_use_keep_them(read):
+    assert read("Graph Nodes:\n(a);(b)\n\nGraph Edges:\n1. (a) --> b\n").nodes == ("(a)", "b")
+
+
+def test_deep_and_long_dot(read):
+    assert read("digraph {" + "subgraph {" * 100 + "a, b -> c" + "}" * 101).parents("c") == ("a", "b")
+    chain = Graph(itertools.pairwise(f"x{number}" for number in range(3000)))
+    assert read(graph_text(chain, "dot")) == chain
 
 
 def test_punctuation_in_names_is_not_taken_for_the_separator(read):
@@ -173,8 +264,8 @@ def test_odd_names_come_back_or_are_refused(read, format):
 
 @pytest.mark.filterwarnings("ignore:The edge list has both")
 @pytest.mark.parametrize("format", READABLE)
-@settings(derandomize=True, deadline=None, database=None, max_examples=60)
-@given(names=st.lists(st.text(min_size=1, max_size=4), min_size=1, max_size=4, unique=True))
+@settings(derandomize=True, deadline=None, database=None, max_examples=150)
+@given(names=st.lists(NAMES, min_size=1, max_size=4, unique=True))
 def test_any_name_comes_back_or_is_refused(read, format, names):
     check_round_trip(read, names, format, random.Random(0))
 

@@ -183,5 +183,5 @@ def test_as_graph(tmp_path):
 
 
 def test_import_loads_no_heavy_library():
-    code = "import sys, pyscore.graph; print({'networkx', 'pydot', 'pandas'} & set(sys.modules))"
+    code = "import sys, pyscore.graph; print({'networkx', 'pandas'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

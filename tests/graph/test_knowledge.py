@@ -11,6 +11,7 @@ from pyscore.errors import PyscoreError, PyscoreWarning
 from pyscore.graph import Knowledge, as_knowledge, read_knowledge, write_knowledge
 from pyscore.graph.rules import arcs_of
 from pyscore.learning import learn
+from tests import DATA
 
 KNOWN = Knowledge([("a", "c")], [("c", "d")], [["a", "b"], ["c"]], forbid_within=[0])
 TEXT = "/knowledge\naddtemporal\n\n1* a b\n2 c\n\nforbiddirect\nc d\n\nrequiredirect\na c\n"
@@ -81,6 +82,18 @@ def test_wildcards():
     assert known == Knowledge(forbidden=[("x1", "x2"), ("x2", "x1")], tiers=[["y[1]"], ["z*"]])
     with pytest.raises(PyscoreError, match="required and forbidden: a -> b"):
         Knowledge([("a", "b")], [("*", "b")]).among(["a", "b"])
+
+
+def test_a_name_in_a_tier_overrides_a_wildcard(path):
+    names = ["x1", "x2", "x3"]
+    found = read_knowledge(DATA / "graphs" / "wildcard_then_name.knowledge.txt")
+    assert found.among(names).tiers == (("x1", "x2"), ("x3",))
+    assert Knowledge(tiers=[["x3"], ["*"]]).among(names).tiers == (("x3",), ("x1", "x2"))
+    with pytest.raises(PyscoreError, match="'x3' in two tiers"):
+        Knowledge(tiers=[["x*"], ["*3"]]).among(names)
+    for text in ("1- x*\n2 x3\n3 y", "1- y\n2 x3\n3 x*"):
+        with pytest.raises(PyscoreError, match="also covers 'x3'"):
+            read(path, "addtemporal\n" + text)
 
 
 def test_files_and_as_knowledge(path):
