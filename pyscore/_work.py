@@ -149,6 +149,12 @@ class Job:
             self._bar.update(int(self.steps[0]) - self._bar.n)
 
 
+def check_stopped() -> None:
+    """Raise `Cancelled` if the enclosing job was stopped. Ctrl-C reaches no thread but the main one."""
+    if (stop := _enclosing_stop.get()) is not None and stop[0]:
+        raise Cancelled
+
+
 def check_executor(executor: Any) -> None:
     if executor is not None and not hasattr(executor, "submit"):
         raise PyscoreError(

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from pyscore._work import check_stopped
 from pyscore.validation.continuous import Predictors
 from pyscore.validation.families import Family, counted, matched
 from pyscore.validation.kernels import smoothed
@@ -84,6 +85,7 @@ class Logistic:
         totals, ridge = counts.sum(axis=0), prior * (np.arange(len(design)) > 0)
 
         def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
+            check_stopped()
             weights = flat.reshape(levels, -1)
             logs = _log_softmax(weights @ design)
             value = (ridge * weights**2).sum() / 2 - (counts * logs).sum()

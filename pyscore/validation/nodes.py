@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from pyscore._work import check_stopped
 from pyscore.errors import PyscoreError, SingularityWarning, listed, warn
 from pyscore.stats.statistics import Statistics
 from pyscore.table import Dataset
@@ -31,6 +32,7 @@ def checked_prior(prior_size: Any) -> float:
 
 
 def fit_node(statistics: Statistics, node: int, parents: Sequence[int], prior_size: float) -> Distribution:
+    check_stopped()
     dataset, names = statistics.dataset, statistics.names
     levels, (groups, inputs) = dataset.levels[node], by_kind(dataset.levels, parents)
     parent_levels = [len(dataset.levels[parent] or ()) for parent in groups]

@@ -8,6 +8,7 @@ import numpy as np
 
 from pyscore.errors import PyscoreError, listed, warn
 from pyscore.graph import Graph
+from pyscore.graph.edges import parent_lists
 from pyscore.learning import Found, Search
 from pyscore.scorer import Scorer, choose_score
 from pyscore.scores import Score, as_score
@@ -24,12 +25,20 @@ class Learner(NamedTuple):
     score: Score
     search: Search
 
-    def found(self, statistics: Statistics, share: float) -> Found:
-        """The search's answer on this share of the table."""
-        found = self.search.arcs(Scorer(self.score.for_sample(share), statistics))
+    def found(self, statistics: Statistics, share: float, quiet: bool = False) -> Found:
+        """The search's answer on this share of the table. Unless `quiet`, exact relations in it are named."""
+        scorer = Scorer(self.score.for_sample(share), statistics)
+        found = self.search.arcs(scorer)
         for note in found.notes:
             warn(note)
+        if not quiet:
+            warn_of_singularities(scorer, found.arcs)
         return found
+
+
+def warn_of_singularities(scorer: Scorer, arcs: np.ndarray) -> None:
+    """A search is silent about exact relations. Scoring its graph names them, as in `learn`."""
+    scorer.terms(enumerate(parent_lists(len(scorer.names), arcs)))
 
 
 def graph_statistics(table: Table, graph: Graph) -> tuple[Statistics, Graph, tuple[str, ...]]:

@@ -11,6 +11,7 @@ from pyscore._display import Section, on_rows
 from pyscore.errors import PyscoreError, suggestion
 from pyscore.graph import Graph
 from pyscore.learning import Search, whole_number
+from pyscore.scorer import Scorer
 from pyscore.stats.statistics import Statistics
 from pyscore.table import Dataset, as_table
 from pyscore.validation.consensus import Votes, consensus
@@ -23,6 +24,7 @@ from pyscore.validation.samples import (
     empty_columns,
     reordered,
     score_statistics,
+    warn_of_singularities,
 )
 from pyscore.validation.spread import spread
 
@@ -75,7 +77,10 @@ def _resampled(number: int, shared: tuple[Dataset, Learner, str]) -> np.ndarray:
     sample = reordered(dataset, order).take(*_drawn(dataset.units, scheme, random))
     for variable in empty_columns(sample):
         column(sample, variable)[:] = 0  # As a constant it gets no edges, and the run goes on.
-    found = learner.found(Statistics(sample), SUBSAMPLE if scheme == "subsample" else 1.0)
+    found = learner.found(Statistics(sample), SUBSAMPLE if scheme == "subsample" else 1.0, quiet=True)
+    if number == 0:
+        # A relation that is exact in the table shows in any resample. One that is exact by luck is no news.
+        warn_of_singularities(Scorer(learner.score, Statistics(dataset)), order[found.arcs])
     return np.column_stack([order[found.arcs], found.directed()])
 
 

@@ -12,6 +12,7 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 import pytest
 from matplotlib.figure import Figure
 from threadpoolctl import threadpool_info
@@ -19,6 +20,7 @@ from threadpoolctl import threadpool_info
 import pyscore as ps
 from pyscore._work import Cancelled, cancelled_by, serial_blas
 from pyscore.cli import main
+from pyscore.validation import discrete
 from pyscore.validation.spread import spread
 from tests.validation.tables import DAG, KINDS, table
 
@@ -149,6 +151,35 @@ def test_ctrl_c():
     for thread in set(threading.enumerate()) - before:
         thread.join(30)
         assert not thread.is_alive()
+
+
+def test_ctrl_c_stops_a_logistic_fit_at_its_next_step(monkeypatch):
+    interrupted, steps, log_softmax = threading.Event(), [], discrete._log_softmax
+
+    def step(*arguments, **options):
+        steps.append(threading.current_thread())
+        if len(steps) == 1:
+            os.kill(os.getpid(), signal.SIGINT)
+        interrupted.wait(30)
+        return log_softmax(*arguments, **options)
+
+    monkeypatch.setenv("PYSCORE_THREADS", "1")
+    monkeypatch.setattr(discrete, "_log_softmax", step)
+    with pytest.raises(KeyboardInterrupt):
+        ps.cross_validate(table("mixed"), DAG)
+    interrupted.set()
+    steps[0].join(30)
+    assert len(steps) == 1
+
+
+@pytest.mark.parametrize("validate", [ps.bootstrap, ps.cross_validate, ps.tune])
+def test_exact_relations_are_named_as_by_learn(validate):
+    data = table("gaussian").with_columns(later=pl.col("a") + 1)
+    with pytest.warns(ps.SingularityWarning):
+        result = validate(data, method="hc")
+    assert any(
+        "exact linear function of 'a'" in note or "function of 'later'" in note for note in result.notes
+    )
 
 
 def test_nothing_is_imported_before_it_is_needed():
