@@ -117,6 +117,10 @@ def _edge_list(words: list[str], tail: int, head: int, body: Rows) -> Graph:
         a, b = cells[tail], cells[head]
         if not a:
             raise PyscoreError(f"The row {listed(row)} has no tail. Fill it in, or remove the row.")
+        if not b and any(_number(cell) for cell in row[max(tail, head) + 1 :]):
+            raise PyscoreError(
+                f"The row {listed(row)} has a number but no head. If it is a total, remove it."
+            )
         nodes += [a, b] if b else [a]
         kind = cells[kinds[0]].lower() if kinds else ""
         if b and kind not in FORWARD + BACKWARD + UNDIRECTED:

@@ -156,6 +156,7 @@ def test_chains_as_people_type_them(read, text):
         ("<svg></svg>", "picture"),
         ("dag { a <-> b }", "two arrowheads"),
         ("dag { a @-> b }", "circle"),
+        ("from,to,weight\na,b,2\nTotal,,2\n", "is a total"),
         ("mag { a -> b }", "MAG"),
         ("digraph {\n\nIL-6 -> b }", "Line 3 has '-'"),
         ("digraph { a -> b", "end of the file"),
