@@ -6,11 +6,9 @@ import shutil
 from functools import cache
 from typing import Any
 
-import numpy as np
-
 from pyscore.errors import PyscoreError, warn
-from pyscore.graph import Graph, as_graph
-from pyscore.r_wrapper.arguments import graph_from, plain_graph
+from pyscore.graph import as_graph
+from pyscore.r_wrapper.arguments import plain_graph
 from pyscore.r_wrapper.registry import INSTALL_R, R_SOURCE, install_advice, installation
 
 
@@ -25,17 +23,6 @@ def to_bn(graph: Any) -> Any:
     from rpy2.robjects import ListVector
 
     return ListVector(bn)
-
-
-def from_bn(bn: Any) -> Graph:
-    """The graph of an rpy2 `bn` or `bn.fit`."""
-    if hasattr(bn, "getbyname") and {"nodes", "arcs"} <= set(bn.names()):
-        # `%%R -o` leaves a plain list without its class, and the matrix of arcs flat.
-        tails, heads = np.reshape(bn.getbyname("arcs"), (2, -1)).tolist()
-        return Graph.from_arcs(zip(tails, heads, strict=True), map(str, bn.getbyname("nodes").names()))
-    if not hasattr(bn, "rclass"):
-        raise PyscoreError(f"A {type(bn).__name__} is not an R graph. Give an rpy2 bn or bn.fit.")
-    return as_graph(graph_from(ask("plain_graph", bn)))
 
 
 def ask(function: str, *arguments: Any) -> Any:

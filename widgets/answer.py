@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from pyscore.graph import Graph, Knowledge, compare
+from pyscore.graph.drawing.scene import Scene, arrange
 from pyscore.graph.edges import Edge, spelled
-from pyscore.graph.scene import Scene, arrange
 from pyscore.learning import Learned
 from pyscore.report import GraphScore
 from pyscore.scorer import bind

@@ -12,7 +12,8 @@ from IPython.display import publish_display_data
 
 from pyscore._files import write_text
 from pyscore.graph import Knowledge
-from pyscore.graph.write import ENDINGS, format_of, graph_text
+from pyscore.graph.edges import summary
+from pyscore.graph.formats.write import ENDINGS, format_of, graph_text
 from pyscore.scores import Score
 from pyscore.widgets import code, view
 from pyscore.widgets.answer import Answer, answer
@@ -233,9 +234,7 @@ class Explorer(ui.Box):
             return graph_text(self.graph, format)
 
     def __repr__(self) -> str:
-        return (
-            f"<Explorer: {self.graph._summary()}, total {self.result.total:.4f} under {self.result.score!r}>"
-        )
+        return f"<Explorer: {summary(self.graph)}, total {self.result.total:.4f} under {self.result.score!r}>"
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
         return super()._repr_mimebundle_(**options) | {"image/svg+xml": self._text("svg")}

@@ -7,7 +7,7 @@ from typing import Any
 
 from pyscore.errors import PyscoreError, suggestion
 from pyscore.graph import Graph, as_graph, compare
-from pyscore.graph.svg import draw
+from pyscore.graph.drawing.svg import draw
 from pyscore.report import GraphScore
 from pyscore.widgets.answer import Answer, Homes, draw_near
 from pyscore.widgets.view import Plain

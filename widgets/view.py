@@ -13,8 +13,8 @@ import traitlets
 
 from pyscore.errors import PyscoreError
 from pyscore.graph import Graph
+from pyscore.graph.drawing.svg import draw
 from pyscore.graph.edges import Edge
-from pyscore.graph.svg import draw
 from pyscore.widgets.answer import Answer
 
 Plain = dict[str, Any]

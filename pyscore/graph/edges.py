@@ -1,7 +1,9 @@
 """Names and edges as users give them: checking, ordering and wording."""
 
+import re
 from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
-from typing import Any
+from graphlib import CycleError, TopologicalSorter
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -9,6 +11,19 @@ from pyscore._names import name_of
 from pyscore.errors import PyscoreError
 
 Edge = tuple[str, str]
+# Control codes other than tabs and line ends, and code points that are not characters.
+NOT_TEXT = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+
+
+class GraphParts(Protocol):
+    """All that the code below `Graph`, such as drawing, knows of one."""
+
+    @property
+    def nodes(self) -> Sequence[str]: ...
+    @property
+    def edges(self) -> Sequence[Edge]: ...
+    @property
+    def undirected(self) -> Sequence[Edge]: ...
 
 
 def as_name(label: Any) -> str:
@@ -62,36 +77,32 @@ def spelled(edges: Sequence[Edge], arrow: str = "->", most: int = 8) -> str:
     return ", ".join(f"{tail} {arrow} {head}" for tail, head in edges[:most]) + rest
 
 
-def topological(nodes: Iterable[str], edges: Sequence[Edge], what: str = "The edges") -> tuple[str, ...]:
-    """The nodes with every tail before its head, or an error that spells out a cycle."""
-    children: dict[str, list[str]] = {node: [] for node in nodes}
-    waiting = dict.fromkeys(children, 0)
+def summary(graph: GraphParts) -> str:
+    nodes, edges = len(graph.nodes), len(graph.edges) + len(graph.undirected)
+    counts = f"{nodes:,} node{'s' * (nodes != 1)} and {edges:,} edge{'s' * (edges != 1)}"
+    if graph.undirected:
+        return f"Graph with {counts}, {len(graph.undirected):,} undirected"
+    return f"DAG with {counts}"
+
+
+def sorter(nodes: Iterable[str], edges: Iterable[Edge]) -> TopologicalSorter[str]:
+    """Ties go by the order of the nodes, and then of the edges."""
+    unsorted = TopologicalSorter[str](dict.fromkeys(nodes, ()))
     for tail, head in edges:
-        children[tail].append(head)
-        waiting[head] += 1
-    order = [node for node, count in waiting.items() if not count]
-    for node in order:
-        for child in children[node]:
-            waiting[child] -= 1
-            if not waiting[child]:
-                order.append(child)
-    if len(order) < len(children):
-        cycle = _cycle({head: tail for tail, head in edges if waiting[tail]}, waiting)
-        if len(cycle) == 2:
-            raise PyscoreError(f"{cycle[0]!r} is its own parent. Remove the cycle {' -> '.join(cycle)}.")
-        shown = cycle if len(cycle) <= 40 else [*cycle[:20], f"({len(cycle) - 30:,} more)", *cycle[-10:]]
-        raise PyscoreError(f"{what} form a cycle: {' -> '.join(shown)}. Remove or reverse one of them.")
-    return tuple(order)
+        unsorted.add(head, tail)
+    return unsorted
 
 
-def _cycle(parent: Mapping[str, str], nodes: Iterable[str]) -> list[str]:
-    """Every node left unordered has an unordered parent, so walking up must come round."""
-    node = next(node for node in nodes if node in parent)
-    steps: dict[str, int] = {}
-    while node not in steps:
-        steps[node] = len(steps)
-        node = parent[node]
-    return [node, *reversed(list(steps)[steps[node] :])]
+def topological(nodes: Iterable[str], edges: Iterable[Edge], what: str = "The edges") -> tuple[str, ...]:
+    """The nodes with every tail before its head, or an error that spells out a cycle."""
+    try:
+        return tuple(sorter(nodes, edges).static_order())
+    except CycleError as error:
+        cycle = error.args[1]
+    if len(cycle) == 2:
+        raise PyscoreError(f"{cycle[0]!r} is its own parent. Remove the cycle {' -> '.join(cycle)}.")
+    shown = cycle if len(cycle) <= 40 else [*cycle[:20], f"({len(cycle) - 30:,} more)", *cycle[-10:]]
+    raise PyscoreError(f"{what} form a cycle: {' -> '.join(shown)}. Remove or reverse one of them.")
 
 
 def parent_lists(size: int, arcs: np.ndarray) -> list[tuple[int, ...]]:

@@ -6,15 +6,18 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from pyscore._names import name_of
 from pyscore.errors import PyscoreError, listed, suggestion
-from pyscore.graph.edges import Edge, as_edges, as_names, ends_of, spelled, topological
-from pyscore.graph.knowledge import Knowledge
-from pyscore.graph.knowledge_file import KnowledgeLike, as_knowledge
+from pyscore.graph.drawing.scene import arrange
+from pyscore.graph.drawing.svg import draw
+from pyscore.graph.edges import Edge, as_edges, as_names, ends_of, spelled, summary, topological
+from pyscore.graph.knowledge import Knowledge, KnowledgeLike, as_knowledge
+from pyscore.graph.pdag import compelled, extend
 
 if TYPE_CHECKING:
     import networkx
@@ -59,23 +62,17 @@ class Graph:
         vars(self).update(nodes=names, edges=arcs, undirected=tuple(links.values()))
 
     @classmethod
-    def _trusted(cls, nodes: Iterable[str], edges: Iterable[Edge], undirected: Iterable[Edge]) -> Graph:
-        graph = object.__new__(cls)
-        vars(graph).update(nodes=tuple(nodes), edges=tuple(edges), undirected=tuple(undirected))
-        return graph
-
-    @classmethod
     def from_indices(
         cls, names: Sequence[str], arcs: np.ndarray, directed: np.ndarray | None = None
     ) -> Graph:
         """From (tail, head) rows of positions in `names`, and a mask of those directed. Checks nothing."""
-
-        def named(rows: np.ndarray) -> list[Edge]:
-            return [(names[tail], names[head]) for tail, head in rows.tolist()]
-
-        if directed is None:
-            return cls._trusted(names, named(arcs), ())
-        return cls._trusted(names, named(arcs[directed]), named(arcs[~directed]))
+        pairs = [(names[tail], names[head]) for tail, head in arcs.tolist()]
+        mask = np.ones(len(pairs), bool) if directed is None else directed
+        graph = object.__new__(cls)
+        vars(graph).update(
+            nodes=tuple(names), edges=tuple(compress(pairs, mask)), undirected=tuple(compress(pairs, ~mask))
+        )
+        return graph
 
     def indices(self, names: Sequence[str]) -> np.ndarray:
         """The directed edges as (tail, head) rows of positions in `names`."""
@@ -101,8 +98,6 @@ class Graph:
         """This graph with its undirected edges directed, adding no cycle and no v-structure."""
         if self.is_dag:
             return self
-        from pyscore.graph.pdag import extend
-
         # Sorted, so that equal graphs give the same DAG.
         names = sorted(self.nodes)
         links = sorted((min(link), max(link)) for link in self.undirected)
@@ -112,12 +107,10 @@ class Graph:
                 f"No DAG fits this graph: every way to direct {spelled(self.undirected, '--')} makes a "
                 "cycle or a new v-structure. Direct or remove some of these edges."
             )
-        return self._trusted(self.nodes, self.from_indices(names, arcs).edges, ())
+        return self.from_indices(self.nodes, self.from_indices(names, arcs).indices(self.nodes))
 
     def cpdag(self, knowledge: KnowledgeLike = None) -> Graph:
         """The equivalence class. An edge is directed if its DAGs that obey `knowledge` all agree."""
-        from pyscore.graph.pdag import compelled
-
         if knowledge is None:
             dag, rules = self.dag(), None
         else:
@@ -185,9 +178,6 @@ class Graph:
 
     def to_svg(self, widths: Mapping[Edge, float] | None = None, *, title: str | None = None) -> str:
         """A drawing in layers. The larger an edge's value in `widths`, the wider its line."""
-        from pyscore.graph.scene import arrange
-        from pyscore.graph.svg import draw
-
         named = {(name_of(a), name_of(b)): width for (a, b), width in (widths or {}).items()}
         return draw(arrange(self), named, title)
 
@@ -227,18 +217,9 @@ class Graph:
         joined = set(ends_of(self.edges + self.undirected))
         return [node for node in self.nodes if node not in joined]
 
-    def _summary(self) -> str:
-        nodes, edges = len(self.nodes), len(self.edges) + len(self.undirected)
-        counts = f"{nodes:,} node{'s' * (nodes != 1)} and {edges:,} edge{'s' * (edges != 1)}"
-        return (
-            f"DAG with {counts}"
-            if self.is_dag
-            else f"Graph with {counts}, {len(self.undirected):,} undirected"
-        )
-
     def __repr__(self) -> str:
         if max(len(self.nodes), len(self.edges) + len(self.undirected)) > MOST_IN_REPR:
-            return f"<{self._summary()}>"
+            return f"<{summary(self)}>"
         nodes = f", nodes={list(self.nodes)}" if self._isolated() else ""
         undirected = f", undirected={list(self.undirected)}" if self.undirected else ""
         return f"Graph({list(self.edges)}{nodes}{undirected})"
@@ -248,7 +229,7 @@ class Graph:
         rows = [(a, "->", b) for a, b in self.edges] + [(a, "--", b) for a, b in self.undirected]
         rows.sort(key=lambda row: (rank[row[0]], rank[row[2]]))
         width = max((len(row[0]) for row in rows), default=0)
-        lines = [self._summary(), *(f"  {a:<{width}} {arrow} {b}" for a, arrow, b in rows)]
+        lines = [summary(self), *(f"  {a:<{width}} {arrow} {b}" for a, arrow, b in rows)]
         if isolated := self._isolated():
             lines.append(f"  No edges: {', '.join(isolated)}")
         return "\n".join(lines)

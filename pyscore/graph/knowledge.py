@@ -6,18 +6,17 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from functools import cached_property
+from functools import cached_property, singledispatch
 from numbers import Integral
-from typing import TYPE_CHECKING, Any
+from os import PathLike
+from typing import Any
 
 import numpy as np
 
 from pyscore._names import name_of
 from pyscore.errors import PyscoreError, listed, suggestion, warn
 from pyscore.graph.edges import Edge, as_edges, as_list, as_names, ends_of, spelled, topological
-
-if TYPE_CHECKING:
-    from pyscore.graph.rules import Rules
+from pyscore.graph.rules import Rules, make_rules
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
@@ -154,8 +153,6 @@ class Knowledge:
 
     def rules(self, names: Sequence[str]) -> Rules:
         """This knowledge as a search sees it, with each variable as its position in `names`."""
-        from pyscore.graph.rules import make_rules
-
         known = self.among(names)
         position = {name: index for index, name in enumerate(names)}
         tiers = np.array([known._tier.get(name, -1) for name in names], np.int64)
@@ -189,6 +186,20 @@ class Knowledge:
             "joined": list(self.joined),
         }
         return f"Knowledge({', '.join(f'{name}={value}' for name, value in parts.items() if value)})"
+
+
+KnowledgeLike = Knowledge | str | PathLike[str] | None
+
+
+@singledispatch
+def as_knowledge(knowledge: KnowledgeLike) -> Knowledge:
+    """Knowledge from None (there is none), a `Knowledge`, or a path, which `formats` registers."""
+    if knowledge is None or isinstance(knowledge, Knowledge):
+        return Knowledge() if knowledge is None else knowledge
+    raise PyscoreError(
+        f"Knowledge cannot be made of {knowledge!r:.60}. Pass the path of a Tetrad knowledge file, "
+        "or Knowledge(required=..., forbidden=..., tiers=...)."
+    )
 
 
 def matching(pattern: str, names: Iterable[str]) -> list[str]:

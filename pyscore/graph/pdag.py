@@ -43,7 +43,7 @@ def empty_pdag(size: int, capacity: int) -> Pdag:
 
 
 def growable_pdag(size: int) -> Pdag:
-    """An empty graph for a search to fill. Room that it does not use is never touched."""
+    """An empty graph for a search to fill. Capacity that it does not use is never touched."""
     return empty_pdag(size, size * min(size // 2 + 1, 200))
 
 

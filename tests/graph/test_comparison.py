@@ -65,7 +65,7 @@ def test_bnlearn_agrees_and_its_files_are_read(tmp_path):
         library(bnlearn); g <- lapply(readLines("dags"), model2network)
         for (i in 2:length(g)) cat(shd(g[[i - 1]], g[[i]]), shd(g[[i - 1]], g[[i]], cpdag = FALSE), "")
         x <- cpdag(g[[1]]); write.csv(arcs(x), "arcs.csv"); write.csv(amat(x), "amat.csv")
-        write.table(amat(x), "amat.txt"); write.dot("x.dot", x)
+        write.table(amat(x), "adjacency.txt"); write.dot("x.dot", x)
     """
     rscript = shutil.which("Rscript", path=Path(sys.executable).parent) or "Rscript"
     output = subprocess.check_output([rscript, "-e", script], cwd=tmp_path, text=True)
@@ -74,4 +74,4 @@ def test_bnlearn_agrees_and_its_files_are_read(tmp_path):
     expected = dags[0].cpdag()
     assert expected.undirected
     assert set(read_graph(tmp_path / "arcs.csv").arcs()) == set(expected.arcs())
-    assert all(read_graph(tmp_path / name) == expected for name in ("amat.csv", "amat.txt", "x.dot"))
+    assert all(read_graph(tmp_path / name) == expected for name in ("amat.csv", "adjacency.txt", "x.dot"))

@@ -6,7 +6,7 @@ import random
 import pytest
 
 from pyscore.graph import Graph
-from pyscore.graph.scene import arrange
+from pyscore.graph.drawing.scene import arrange
 
 NAMES = [f"node{'x' * (at % 7)}{at}" for at in range(40)]
 

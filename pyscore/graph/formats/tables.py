@@ -10,8 +10,8 @@ from collections.abc import Iterable, Sequence
 from pyscore._files import find_separator, split_cells
 from pyscore.errors import PyscoreError, listed, warn
 from pyscore.graph.edges import Edge, ends_of
+from pyscore.graph.formats.text import check_names, check_undeclared, is_plain
 from pyscore.graph.graph import Graph
-from pyscore.graph.text import check_names, check_undeclared, is_plain
 
 Rows = Sequence[Sequence[str]]
 

@@ -8,7 +8,7 @@ from itertools import pairwise, product
 from typing import NamedTuple, NoReturn
 
 from pyscore.errors import PyscoreError
-from pyscore.graph.text import QUOTED
+from pyscore.graph.formats.text import QUOTED
 
 MOST_LEVELS = 100  # Each level of subgraphs takes a few of Python's 1,000 frames.
 COMMENTS = r"(?:\s|(?://|[#])[^\n]*|/\*.*?\*/)*+"

@@ -6,9 +6,11 @@ from collections.abc import Mapping, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
+import numpy as np
+
 NODE_GAP = 16.0
 BEND_GAP = 9.0
-NODE_INERTIA = 8.0
+NODE_INERTIA = 8.0  # A node that moves disturbs the eye more than a bend does.
 # Sweeps times points, so that a large graph gets fewer sweeps rather than more time.
 WORK = 60_000
 # Beyond this no line can be followed anyway, and edges pass behind nodes instead of between them.
@@ -37,8 +39,8 @@ def lay_out(widths: Sequence[float], arcs: Sequence[tuple[int, int]]) -> Layout:
     if _is_tangle(layer, arcs):
         # With no bends between them, nodes would be pulled into one column. The golden ratio scatters them.
         span = 200 * max(layer)
-        homes = [Spot(span * (0.618034 * node % 1), own) for node, own in enumerate(layer)]
-        return lay_out_near(widths, arcs, homes, [{}] * len(arcs))
+        anchors = [Spot(span * (0.618034 * node % 1), own) for node, own in enumerate(layer)]
+        return lay_out_near(widths, arcs, anchors, [{}] * len(arcs))
     layer, paths = _with_bends(layer, arcs)
     above, below = _links(len(layer), [step for path in paths for step in pairwise(path)])
     sweeps = max(2, min(60, WORK // len(layer)))
@@ -49,12 +51,12 @@ def lay_out(widths: Sequence[float], arcs: Sequence[tuple[int, int]]) -> Layout:
 def lay_out_near(
     widths: Sequence[float],
     arcs: Sequence[tuple[int, int]],
-    homes: Sequence[Spot],
+    anchors: Sequence[Spot],
     bends: Sequence[Mapping[int, float]],
 ) -> Layout:
-    """Move nodes from their `homes` only as far as the arcs demand. `bends` has each arc's old x by layer."""
-    layer, paths = _with_bends(_layers_near([home.layer for home in homes], arcs), arcs)
-    x = [home.x for home in homes]
+    """Move nodes from their `anchors` only as far as the arcs demand. `bends`: each arc's old x by layer."""
+    layer, paths = _with_bends(_layers_near([anchor.layer for anchor in anchors], arcs), arcs)
+    x = [anchor.x for anchor in anchors]
     for (tail, *between, head), known in zip(paths, bends, strict=True):
         slope = (x[head] - x[tail]) / (len(between) + 1)
         x += [known.get(layer[point], x[tail] + slope * step) for step, point in enumerate(between, 1)]
@@ -82,14 +84,14 @@ def _with_bends(layer: list[int], arcs: Sequence[tuple[int, int]]) -> tuple[list
     return layer, paths
 
 
-def _layers_near(homes: list[int], arcs: Sequence[tuple[int, int]]) -> list[int]:
+def _layers_near(anchors: list[int], arcs: Sequence[tuple[int, int]]) -> list[int]:
     """Push heads down or tails up, whichever disturbs less."""
-    down, up = homes.copy(), homes.copy()
+    down, up = anchors.copy(), anchors.copy()
     for tail, head in sorted(arcs):
         down[head] = max(down[head], down[tail] + 1)
     for tail, head in sorted(arcs, reverse=True):
         up[tail] = min(up[tail], up[head] - 1)
-    return down if sum(down) - sum(homes) <= sum(homes) - sum(up) else up
+    return down if sum(down) - sum(anchors) <= sum(anchors) - sum(up) else up
 
 
 def _links(size: int, arcs: Sequence[tuple[int, int]]) -> tuple[Links, Links]:
@@ -207,27 +209,17 @@ def _positions(rows: Links, widths: Sequence[float], above: Links, below: Links,
 
 def _offsets(row: list[int], widths: Sequence[float]) -> list[float]:
     """Where the points of a row stand when packed tight."""
-    rooms = [widths[point] + NODE_GAP if point < len(widths) else BEND_GAP for point in row]
-    return [end - room / 2 for end, room in zip(accumulate(rooms), rooms, strict=True)]
+    spans = [widths[point] + NODE_GAP if point < len(widths) else BEND_GAP for point in row]
+    return [end - span / 2 for end, span in zip(accumulate(spans), spans, strict=True)]
 
 
 def _settle(
     x: list[float], row: list[int], offsets: list[float], wanted: list[float], weights: list[float]
 ) -> None:
     """Put a row's points as near to where they are wanted as their order and widths allow."""
-    shifts = _rising([place - offset for place, offset in zip(wanted, offsets, strict=True)], weights)
+    from scipy.optimize import isotonic_regression
+
+    # Points keep clear of each other as long as their shifts from the tight packing never fall.
+    shifts = isotonic_regression(np.subtract(wanted, offsets), weights=weights).x.tolist()
     for point, offset, shift in zip(row, offsets, shifts, strict=True):
         x[point] = offset + shift
-
-
-def _rising(values: list[float], weights: list[float]) -> list[float]:
-    """The nearest sequence that never falls, by pooling adjacent violators."""
-    pools: list[tuple[float, float, int]] = []
-    for mean, weight in zip(values, weights, strict=True):
-        count = 1
-        while pools and pools[-1][0] > mean:
-            other, other_weight, other_count = pools.pop()
-            mean = (mean * weight + other * other_weight) / (weight + other_weight)
-            weight, count = weight + other_weight, count + other_count
-        pools.append((mean, weight, count))
-    return [mean for mean, _, count in pools for _ in range(count)]

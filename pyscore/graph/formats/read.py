@@ -7,9 +7,10 @@ from pathlib import Path
 
 from pyscore._files import read_text
 from pyscore.errors import PyscoreError
-from pyscore.graph import dot, dot_syntax, model_string, tables, tetrad
+from pyscore.graph.convert import as_graph
+from pyscore.graph.formats import dot, dot_syntax, model_string, tables, tetrad
+from pyscore.graph.formats.text import located, unfenced
 from pyscore.graph.graph import Graph
-from pyscore.graph.text import located, unfenced
 
 # How each format starts. The first that matches is taken, and the rest are tables.
 PARSERS: list[tuple[re.Pattern[str], Callable[[str], Graph]]] = [
@@ -20,6 +21,7 @@ PARSERS: list[tuple[re.Pattern[str], Callable[[str], Graph]]] = [
 ]
 
 
+@as_graph.register(PathLike)
 def read_graph(path: str | PathLike[str]) -> Graph:
     """Read Tetrad's graph text, a bnlearn model string, DOT, dagitty, or an edge list or adjacency matrix."""
     text = unfenced(read_text(path))
@@ -30,3 +32,12 @@ def read_graph(path: str | PathLike[str]) -> Graph:
             if start.match(text):
                 return parse(text)
         return tables.parse(text, Path(path).name)
+
+
+@as_graph.register
+def _text_or_path(graph: str) -> Graph:
+    text = graph.strip()
+    if dot_syntax.START.match(text) and text.endswith("}"):
+        return dot.parse(text)
+    is_model = text.startswith("[") and (text.endswith("]") or "|" in text)
+    return model_string.parse(text) if is_model else read_graph(graph)

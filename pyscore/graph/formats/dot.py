@@ -3,9 +3,9 @@
 import re
 
 from pyscore.errors import PyscoreError
-from pyscore.graph.dot_syntax import ESCAPES, Link, Parser
+from pyscore.graph.formats.dot_syntax import ESCAPES, Link, Parser
+from pyscore.graph.formats.text import check_names
 from pyscore.graph.graph import Graph
-from pyscore.graph.text import check_names
 
 DIRECTIONS = {"->": "forward", "<-": "back", "--": "none"}
 

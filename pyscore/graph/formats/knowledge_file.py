@@ -9,10 +9,9 @@ from os import PathLike
 from pyscore._files import read_text, write_text
 from pyscore.errors import PyscoreError, listed
 from pyscore.graph.edges import Edge
-from pyscore.graph.knowledge import Knowledge, matching
-from pyscore.graph.text import QUOTED, located, numbered, unfenced
+from pyscore.graph.formats.text import QUOTED, located, numbered, unfenced
+from pyscore.graph.knowledge import Knowledge, as_knowledge, matching
 
-KnowledgeLike = Knowledge | str | PathLike[str] | None
 Line = tuple[int, list[str]]
 
 SECTIONS = ("addtemporal", "forbiddirect", "requiredirect", "forbiddengroup", "requiredgroup")
@@ -22,20 +21,8 @@ PHRASE = re.compile(rf"{QUOTED}|[^\s,](?:[^,]*[^\s,])?")
 TIER_LABEL = re.compile(r"([0-9]{1,9})([*-]*)[.:]?")
 
 
-def as_knowledge(knowledge: KnowledgeLike) -> Knowledge:
-    """Knowledge from None (there is none), a `Knowledge` or the path of a file."""
-    if knowledge is None:
-        return Knowledge()
-    if isinstance(knowledge, Knowledge):
-        return knowledge
-    if isinstance(knowledge, str | PathLike):
-        return read_knowledge(knowledge)
-    raise PyscoreError(
-        f"Knowledge cannot be made of {knowledge!r:.60}. Pass the path of a Tetrad knowledge file, "
-        "or Knowledge(required=..., forbidden=..., tiers=...)."
-    )
-
-
+@as_knowledge.register(str)
+@as_knowledge.register(PathLike)
 def read_knowledge(path: str | PathLike[str]) -> Knowledge:
     """Read a Tetrad knowledge file."""
     text = unfenced(read_text(path))

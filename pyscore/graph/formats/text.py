@@ -5,10 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 from pyscore.errors import PyscoreError
+from pyscore.graph.edges import NOT_TEXT
 
 QUOTED = r'"(?:[^"\\]|\\.)*"'
-# Control codes other than tabs and line ends, and code points that are not characters.
-NOT_TEXT = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 # What parts, quotes, points or comments in one format or another; a bullet; half a pair of brackets.
 SYNTAX = re.compile(r"""[][{}<>;,:=|~#"`\t→←]|//|^[-*+•] |^'|^[^(]*\)|\([^()]*$""")
 

@@ -8,9 +8,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from pyscore.graph.edges import Edge, topological
-from pyscore.graph.graph import Graph
-from pyscore.graph.layout import NODE_GAP, Layout, Spot, lay_out, lay_out_near
+from pyscore.graph.drawing.layout import NODE_GAP, Layout, Spot, lay_out, lay_out_near
+from pyscore.graph.edges import Edge, GraphParts, sorter, topological
 
 HEIGHT = 26.0
 MARGIN = 12.0
@@ -29,7 +28,7 @@ class Box(NamedTuple):
 
 
 class Scene(NamedTuple):
-    graph: Graph
+    graph: GraphParts
     boxes: dict[str, Box]
     routes: dict[Edge, Route]
     """From the upper end to the lower, which for a directed edge is from tail to head."""
@@ -43,19 +42,19 @@ class Scene(NamedTuple):
         return len({spot.layer for spot in self.spots.values()})
 
 
-def arrange(graph: Graph, home: Scene | None = None) -> Scene:
-    """Parents above children. With a `home` of the same nodes, as little as possible moves from it."""
-    order = topological(graph.nodes, graph.edges) if home is None else _order_near(graph, home.spots)
+def arrange(graph: GraphParts, earlier: Scene | None = None) -> Scene:
+    """Parents above children. Given an `earlier` scene of the same nodes, as little as possible moves."""
+    order = topological(graph.nodes, graph.edges) if earlier is None else _order_near(graph, earlier.spots)
     rank = {node: position for position, node in enumerate(order)}
     lines = [*graph.edges, *((a, b) if rank[a] < rank[b] else (b, a) for a, b in graph.undirected)]
     arcs = [(rank[tail], rank[head]) for tail, head in lines]
     labels = [node if len(node) <= LONGEST_LABEL else node[: LONGEST_LABEL - 1] + "…" for node in order]
     sizes = [max(38, _text_width(label) + 18) for label in labels]
-    if home is None:
+    if earlier is None:
         layout = _packed(sizes, arcs)
     else:
-        bends = [home.bends.get(line, {}) for line in lines]
-        layout = lay_out_near(sizes, arcs, [home.spots[node] for node in order], bends)
+        bends = [earlier.bends.get(line, {}) for line in lines]
+        layout = lay_out_near(sizes, arcs, [earlier.spots[node] for node in order], bends)
     x, layer, paths = layout
     tops = _tops(layout)
     left, right = _extent(layout, sizes)
@@ -75,17 +74,16 @@ def arrange(graph: Graph, home: Scene | None = None) -> Scene:
     )
 
 
-def _order_near(graph: Graph, spots: Mapping[str, Spot]) -> list[str]:
+def _order_near(graph: GraphParts, spots: Mapping[str, Spot]) -> list[str]:
     """Parents first, and otherwise by old layer, so that undirected edges keep their upper ends."""
-    waiting = {node: len(graph.parents(node)) for node in graph.nodes}
-    ready = sorted((spots[node].layer, node) for node, count in waiting.items() if not count)
-    order = []
-    while ready:
+    unsorted = sorter(graph.nodes, graph.edges)
+    unsorted.prepare()
+    ready, order = list[tuple[int, str]](), []
+    while unsorted.is_active():
+        for node in unsorted.get_ready():
+            heapq.heappush(ready, (spots[node].layer, node))
         order.append(heapq.heappop(ready)[1])
-        for child in graph.children(order[-1]):
-            waiting[child] -= 1
-            if not waiting[child]:
-                heapq.heappush(ready, (spots[child].layer, child))
+        unsorted.done(order[-1])
     return order
 
 
@@ -102,7 +100,7 @@ def _components(size: int, arcs: Sequence[tuple[int, int]]) -> list[list[int]]:
 
 
 def _packed(sizes: list[float], arcs: Sequence[tuple[int, int]]) -> Layout:
-    """Lay out each connected part alone, and slide it in from the right, as high up as there is room."""
+    """Lay out each connected part alone, and slide it in from the right, as high up as it fits."""
     parts = []
     for nodes in _components(len(sizes), arcs):
         local = {node: position for position, node in enumerate(nodes)}

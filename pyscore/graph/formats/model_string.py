@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from pyscore.errors import PyscoreError, listed
 from pyscore.graph.edges import spelled
+from pyscore.graph.formats.text import check_names, is_plain
 from pyscore.graph.graph import Graph
-from pyscore.graph.text import check_names, is_plain
 
 FAMILY = re.compile(r"\s*\[([^][|:]+)(?:\|([^][|]+))?\]")
 LIST = re.compile(r"""[,"]|->|<-|--|' '|^[\d.]+\s[\d.\s]+$""")

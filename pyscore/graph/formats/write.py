@@ -6,8 +6,8 @@ from pathlib import Path
 
 from pyscore._files import write_text
 from pyscore.errors import PyscoreError, listed, suggestion
-from pyscore.graph import dot, model_string, tables, tetrad
 from pyscore.graph.convert import as_graph
+from pyscore.graph.formats import dot, model_string, tables, tetrad
 from pyscore.graph.graph import Graph
 
 WRITERS: dict[str, Callable[[Graph], str]] = {

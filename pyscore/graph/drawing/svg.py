@@ -12,9 +12,8 @@ from numbers import Real
 from typing import TypeVar
 
 from pyscore.errors import PyscoreError
-from pyscore.graph.edges import Edge
-from pyscore.graph.scene import HEIGHT, Box, Route, Scene
-from pyscore.graph.text import NOT_TEXT
+from pyscore.graph.drawing.scene import HEIGHT, Box, Route, Scene
+from pyscore.graph.edges import NOT_TEXT, Edge, summary
 
 THINNEST, USUAL, THINNEST_MARKED, THICKEST = 0.9, 1.4, 1.8, 5.0
 ARROW, LINK, BOX, BORDER, INK = "#7b8798", "#d9822b", "#eef3fb", "#5b82bd", "#17233a"
@@ -33,12 +32,12 @@ def draw(
     graph, marks = scene.graph, marks or {}
     number = {node: position for position, node in enumerate(graph.nodes)}
     directed = set(graph.edges)
-    values = {line: _of(line, widths or {}, line in directed) for line in scene.routes}
+    values = {line: _for_line(line, widths or {}, line in directed) for line in scene.routes}
     strokes = _strokes(values) if widths else dict.fromkeys(values, USUAL)
-    markup = [_ghost(edge, scene) for edge, mark in marks.items() if mark == "gone"]
+    markup = [_gone_edge(edge, scene) for edge, mark in marks.items() if mark == "gone"]
     for (tail, head), route in scene.routes.items():
         arrow, value = (tail, head) in directed, values[tail, head]
-        mark = _of((tail, head), marks, arrow)
+        mark = _for_line((tail, head), marks, arrow)
         note = f"{tail} {'→' if arrow else '—'} {head}" + ("" if value is None else f": {value:.4g}")
         flag = f' data-mark="{mark}"' if mark else ""
         stroke = max(strokes[tail, head], THINNEST_MARKED if mark else 0)
@@ -53,11 +52,11 @@ def draw(
         f'<svg xmlns="http://www.w3.org/2000/svg" role="img" width="{width}" height="{height}" '
         f'viewBox="{left} {top} {width} {height}" style="max-width:100%;height:auto" text-anchor="middle" '
         f'font-family="Helvetica, Arial, sans-serif" font-size="13">\n'
-        f"<title>{_text(title or graph._summary())}</title>\n{''.join(markup)}</svg>\n"
+        f"<title>{_text(title or summary(graph))}</title>\n{''.join(markup)}</svg>\n"
     )
 
 
-def _of(line: Edge, values: Mapping[Edge, Value], directed: bool) -> Value | None:
+def _for_line(line: Edge, values: Mapping[Edge, Value], directed: bool) -> Value | None:
     return values.get(line, None if directed else values.get((line[1], line[0])))
 
 
@@ -82,7 +81,7 @@ def _node(name: str, number: int, box: Box) -> str:
     )
 
 
-def _ghost(edge: Edge, scene: Scene) -> str:
+def _gone_edge(edge: Edge, scene: Scene) -> str:
     """It takes no part in the layout, so it bows to stay clear of the edges that do."""
     (x0, y0), (x1, y1) = ((scene.boxes[end].x, scene.boxes[end].top + HEIGHT / 2) for end in edge)
     bow = (x0 + x1) / 2 + (y1 - y0) / 6, (y0 + y1) / 2 - (x1 - x0) / 6

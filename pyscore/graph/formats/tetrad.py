@@ -5,8 +5,8 @@ from collections.abc import Collection, Sequence
 
 from pyscore.errors import PyscoreError
 from pyscore.graph.edges import Edge, ends_of
+from pyscore.graph.formats.text import check_names, check_undeclared, is_plain, located, numbered
 from pyscore.graph.graph import Graph
-from pyscore.graph.text import check_names, check_undeclared, is_plain, located, numbered
 
 MARK = re.compile(r"(?<=\s)(?:[<o-]-[>o-]|->|<-|--)(?=\s)")
 HEADING = re.compile(r"(graph (?:nodes|edges|(?:node |edge )?attributes)|[a-z ]* triples[^;]*):(.*)", re.I)

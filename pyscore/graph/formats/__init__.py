@@ -1,0 +1,1 @@
+"""The files of graphs and of knowledge, a module for each format."""
