@@ -7,6 +7,9 @@ from pyscore.errors import PyscoreError
 from pyscore.graph import Graph
 from pyscore.graph.edges import Edge
 
+CLEAR_DIRECTION = 0.75
+"""Halfway from the direction of an edge that is always undirected, 0.5, to that of one that never is."""
+
 
 class Votes(NamedTuple):
     forward: int
@@ -26,7 +29,7 @@ class Votes(NamedTuple):
 
 
 def consensus(nodes: Sequence[str], votes: Mapping[Edge, Votes]) -> Graph:
-    """Each edge in its commonest state. Where those would make a cycle, its weakest edge is left out."""
+    """Each edge, directed if its direction is clear. A cycle of those loses its weakest edge."""
     leaning = dict(
         ((a, b), own) if (own.forward, b) > (own.backward, a) else ((b, a), own.reversed())
         for (a, b), own in votes.items()
@@ -34,13 +37,19 @@ def consensus(nodes: Sequence[str], votes: Mapping[Edge, Votes]) -> Graph:
     children: dict[str, list[str]] = {node: [] for node in nodes}
     edges, links = [], []
     for tail, head in sorted(leaning, key=lambda edge: (-leaning[edge].total, -leaning[edge].forward, edge)):
-        own = leaning[tail, head]
-        if own.forward <= max(own.backward, own.undirected):
+        if leaning[tail, head].direction <= CLEAR_DIRECTION:
             links.append((tail, head))
         elif not _leads(children, head, tail):
             children[tail].append(head)
             edges.append((tail, head))
-    return _extendable(nodes, edges, links)
+    if _has_dag(nodes, edges, links):
+        return Graph(edges, nodes, links)
+    arcs = []
+    for link in sorted(links, key=lambda link: -leaning[link].direction):
+        tail, head = link[::-1] if _leads(children, *link[::-1]) else link
+        children[tail].append(head)
+        arcs.append((tail, head))
+    return _undirected_where_possible(nodes, edges, arcs[::-1])
 
 
 def _leads(children: Mapping[str, list[str]], start: str, goal: str) -> bool:
@@ -52,26 +61,23 @@ def _leads(children: Mapping[str, list[str]], start: str, goal: str) -> bool:
     return goal in seen
 
 
-def _extendable(nodes: Sequence[str], edges: list[Edge], links: list[Edge]) -> Graph:
-    """The graph, with some links directed if no DAG would fit it otherwise."""
-    if _dag(nodes, edges, links):
-        return Graph(edges, nodes, links)
-    dag, fitting = Graph(sorted(edges), sorted(nodes)), list[Edge]()
-    for link in links:
-        if extended := _dag(dag.nodes, edges, [*fitting, link]):
-            dag, fitting = extended, [*fitting, link]
-    rank = {node: at for at, node in enumerate(dag.order())}
-    arcs = [(a, b) if rank[a] < rank[b] else (b, a) for a, b in links]
-    free = set(map(frozenset, Graph(edges + arcs, nodes).cpdag().undirected))
-    return Graph(
-        edges + [arc for arc in arcs if frozenset(arc) not in free],
-        nodes,
-        [arc for arc in arcs if frozenset(arc) in free],
-    )
+def _undirected_where_possible(nodes: Sequence[str], edges: list[Edge], doubtful: list[Edge]) -> Graph:
+    """The DAG of both lists, with the `doubtful` edges undirected, in their order, while some DAG fits."""
+    dag = Graph(edges + doubtful, nodes)
+
+    def collides(tail: str, head: str) -> bool:
+        return bool(set(dag.parents(head)) - {tail, *dag.parents(tail), *dag.children(tail)})
+
+    arcs, links = [arc for arc in doubtful if collides(*arc)], [arc for arc in doubtful if not collides(*arc)]
+    for arc in list(arcs):
+        if _has_dag(nodes, edges + (others := [other for other in arcs if other != arc]), [*links, arc]):
+            arcs, links = others, [*links, arc]
+    return Graph(edges + arcs, nodes, links)
 
 
-def _dag(nodes: Sequence[str], edges: list[Edge], links: list[Edge]) -> Graph | None:
+def _has_dag(nodes: Sequence[str], edges: list[Edge], links: list[Edge]) -> bool:
     try:
-        return Graph(edges, nodes, links).dag()
+        Graph(edges, nodes, links).dag()
     except PyscoreError:
-        return None
+        return False
+    return True

@@ -74,7 +74,7 @@ def test_a_column_that_is_constant_or_empty_in_some_resamples(kind, missing):
         warnings.simplefilter("always")
         result = ps.bootstrap(ps.Table(data, missing=missing, continuous="rare"), None, "hc", 30, **options)
     assert ("a", "c", 1, 1) in result.edge_rows
-    assert len(caught) <= 3 and len({str(one.message) for one in caught}) == len(caught)
+    assert len(caught) <= 4 and len({str(one.message) for one in caught}) == len(caught)
 
 
 def test_a_cycle_loses_its_weakest_edge():
@@ -82,15 +82,36 @@ def test_a_cycle_loses_its_weakest_edge():
     assert consensus(list("abc"), votes) == ps.Graph([("a", "b"), ("c", "a")])
 
 
+@pytest.mark.parametrize(
+    ("votes", "edges"),
+    [
+        ((52, 48, 0), ()),
+        ((45, 10, 45), ()),
+        ((75, 25, 0), ()),
+        ((76, 24, 0), ("ab",)),
+        ((0, 60, 40), ("ba",)),
+    ],
+)
+def test_only_a_clear_direction_makes_an_arrow(votes, edges):
+    graph = consensus(list("ab"), {("a", "b"): Votes(*votes)})
+    assert graph.edges == tuple(map(tuple, edges)) and len(graph.undirected) == 1 - len(edges)
+
+
+def test_a_ring_gets_one_collider_where_it_leans_most_and_other_edges_stay_undirected():
+    votes = dict.fromkeys(map(tuple, ["ab", "ad", "xz", "yz"]), Votes(11, 9, 0))
+    graph = consensus(list("abcdxyz"), votes | dict.fromkeys([("b", "c"), ("d", "c")], Votes(7, 3, 0)))
+    assert set(graph.edges) == {("b", "c"), ("d", "c")} and len(graph.undirected) == 4
+
+
 def test_some_dag_fits_any_consensus():
     random = np.random.default_rng(0)
     for _ in range(200):
         pairs = [pair for pair in itertools.combinations("abcdefg", 2) if random.random() < 0.5]
-        votes = {pair: Votes(*random.integers(1, [6, 6, 9]).tolist()) for pair in pairs}
+        votes = {pair: Votes(*random.integers([0, 0, 1], [9, 9, 3]).tolist()) for pair in pairs}
         graph = consensus(list("abcdefg"), votes)
         joined = set(map(frozenset, graph.dag().edges))
         assert joined <= set(map(frozenset, pairs))
-        assert all(frozenset(pair) in joined for pair, own in votes.items() if own.undirected == max(own))
+        assert all(frozenset(pair) in joined for pair, own in votes.items() if 0.25 <= own.direction <= 0.75)
 
 
 def test_bad_input():
