@@ -237,9 +237,14 @@ def test_the_report_adds_up(score):
 @every_score
 def test_threads_change_no_bit(score, monkeypatch):
     data, _, random = case(score, rows=40_000)
-    asked = families(
-        [name for name in data if score.reading != "mixed" or name in ("v1", "v3", "v5")], random, 2000, 2
-    )
+    allows = score.bind(data).allows
+    asked = [
+        (node, [parent for parent in parents if allows(parent, node)])
+        for node, parents in families(data, random, 2000, 3)
+    ]
+    if score.reading == "mixed":
+        kinds = [{data[parent].dtype.kind for parent in parents} for node, parents in asked if node == "v1"]
+        assert data["v1"].dtype.kind == "f" and {"i"} in kinds and {"i", "f"} in kinds
     answers = []
     for threads in "13":
         monkeypatch.setenv("PYSCORE_THREADS", threads)

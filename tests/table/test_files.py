@@ -1,7 +1,6 @@
 import gzip
 import json
 import random
-from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -126,13 +125,25 @@ def test_a_single_column(save):
 
 @pytest.mark.filterwarnings("ignore::pyscore.errors.PyscoreWarning")
 def test_any_text_gives_a_table_or_a_message(save):
-    pieces = ["a", "b", "1", "2.5", "NA", ",", ",", ";", "\t", " ", '"', "\n", "\n", "é"]
+    """Sound tables with a slip or two, since text that is random throughout is refused at its header."""
+    slips = ["", "a", "1", "7", "2.5", "NA", ",", ";", "\t", " ", '"', "\n", "é"]
+    columns = {"x": ["1.5", "-2", "3e2", "0.25"], "kind": ["a", "b", "é"], "count": ["0", "1", "2", "NA"]}
+    read = refused = 0
     for seed in range(300):
         generator = random.Random(seed)
-        with suppress(PyscoreError):
-            table = Table(save("".join(generator.choices(pieces, k=generator.randrange(40)))))
+        rows = [list(columns), *([generator.choice(cells) for cells in columns.values()] for _ in range(12))]
+        text = "\n".join(map(generator.choice(",;\t ").join, rows))
+        for _ in range(generator.randint(1, 2)):
+            at = generator.randrange(len(text))
+            text = text[:at] + generator.choice(slips) + text[at + generator.randint(0, 1) :]
+        try:
+            table = Table(save(text))
             assert repr(table)
-            assert table.prepare().rows > 0
+            assert 0 < table.prepare().rows < len(text.splitlines())
+            read += 1
+        except PyscoreError:
+            refused += 1
+    assert read >= 100 and refused >= 30, (read, refused)
 
 
 CASES = [json.loads(line) for line in (INPUTS / "expected.jsonl").read_text("utf-8").splitlines()]
