@@ -4,6 +4,8 @@ CONDA ?= $(shell command -v micromamba || command -v mamba || command -v conda)
 ENV := $(if $(CONDA),.env,.venv)
 IN_ENV := PATH="$(CURDIR)/$(ENV)/bin:$$PATH"
 WORKERS ?= auto
+# Compiled code checks no index, so a stray one would corrupt memory and might pass every test.
+BOUNDS_CHECKED = NUMBA_BOUNDSCHECK=1 pytest -n $(WORKERS) --dist loadfile -m "not r" tests/scores tests/search tests/stats
 
 .PHONY: demo test check bench bench-quick
 
@@ -18,10 +20,12 @@ check: $(ENV)/tools
 ifeq ($(CONDA),)
 test: check
 	$(IN_ENV) pytest -n $(WORKERS) --dist loadfile -m "not r and not browser"
+	$(IN_ENV) $(BOUNDS_CHECKED)
 	@echo "Left out the R and browser tests: they need micromamba, mamba or conda on PATH."
 else
 test: check .env/oldest/bin/python
 	$(IN_ENV) OLDEST_PYTHON="$(CURDIR)/.env/oldest/bin/python" pytest -n $(WORKERS) --dist loadfile
+	$(IN_ENV) $(BOUNDS_CHECKED)
 endif
 
 bench: .env/peers

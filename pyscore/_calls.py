@@ -13,7 +13,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from pyscore._jit import inlined, kernel
+from pyscore._jit import inlined, is_shipped, kernel
 
 _PARENTS = types.int64[::1]
 _TERMS = types.Tuple([types.float64] * 4 + [types.boolean])(types.voidptr, types.int64, _PARENTS)
@@ -34,15 +34,12 @@ class Pinned:
     def __init__(self, record: Any, method: str) -> None:
         self._record, self._native = record, np.empty(_RECORD_BYTES // 8, np.int64)
         address = self._native.ctypes.data
-        self.callee = Callee(
-            _pinner(method, type(record).__module__.startswith("pyscore."))(record, address), address
-        )
+        self.callee = Callee(_pinner(method, is_shipped(type(record)))(record, address), address)
 
 
 @cache
-def _pinner(method: str, ours: bool) -> Callable[[Any, int], int]:
-    # The disk cache cannot see edits to a kernel from outside the package.
-    return kernel({"terms": _pin_terms, "toggles": _pin_toggles}[method], stored=ours)
+def _pinner(method: str, stored: bool) -> Callable[[Any, int], int]:
+    return kernel({"terms": _pin_terms, "toggles": _pin_toggles}[method], stored=stored)
 
 
 def _pin_terms(record: Any, address: int) -> int:

@@ -43,6 +43,13 @@ def cancelled_by(event: threading.Event) -> Iterator[None]:
         _cancel.reset(token)
 
 
+def apart(function: Callable[..., Result], *arguments: Any) -> Result:
+    """Call a user's function outside the enclosing job, whose time limit must not cut short its jobs."""
+    context = copy_context()
+    context.run(_enclosing_stop.set, None)
+    return context.run(function, *arguments)
+
+
 def thread_count() -> int:
     if asked := os.environ.get("PYSCORE_THREADS"):
         if not asked.isdecimal() or int(asked) < 1:

@@ -9,7 +9,7 @@ import numpy as np
 
 from pyscore import _calls
 from pyscore._calls import Callee, Pinned
-from pyscore._jit import kernel
+from pyscore._jit import kernel, sort
 from pyscore._names import ByName, is_label
 from pyscore._work import WORTH_A_THREAD, Job, thread_count
 from pyscore.errors import PyscoreError, SingularityWarning, listed, suggestion, warn
@@ -247,14 +247,12 @@ def _many(
 ) -> None:
     for row in range(len(out)):
         node, parents = members[stops[row]], members[stops[row] + 1 : stops[row + 1]]
+        sort(parents)
         valid = True
         for position in range(len(parents)):
-            parent = parents[position]
-            while position and parents[position - 1] > parent:
-                parents[position] = parents[position - 1]
-                position -= 1
-            parents[position] = parent
-            valid &= parent != node and (position == 0 or parents[position - 1] != parent)
+            valid &= parents[position] != node and (
+                position == 0 or parents[position - 1] != parents[position]
+            )
         out[row, SCORE] = np.nan
         if valid and not stop[0]:
             fit, parameters, penalty, prior, singular = _calls.terms(callee, node, parents)

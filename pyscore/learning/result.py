@@ -32,7 +32,7 @@ class Found:
 
 
 class Learned(Displayed):
-    """`dag` is the best graph found and `total` its score. `optimal` says that none scores higher."""
+    """`dag` is the graph found and `total` its score. `optimal` says that none scores higher."""
 
     def __init__(self, scorer: Scorer, found: Found) -> None:
         self._found, self.score = found, scorer.score
@@ -68,7 +68,7 @@ class Learned(Displayed):
         }
 
     def _title(self) -> str:
-        quality = "the best possible" if self.optimal else "the best found"
+        quality = "the highest-scoring graph" if self.optimal else "the highest found"
         return f"Total {self.total:.4f} under {self.score!r}{on_rows(self.rows)}: {quality}, by {self.method}"
 
     def text(self, most_rows: int | None = None) -> str:

@@ -5,7 +5,7 @@ import pkgutil
 from typing import Any
 
 from pyscore.errors import PyscoreError, suggestion
-from pyscore.scores.base import SCORES, Score
+from pyscore.scores.base import SCORES, Score, plain_name, spellings
 
 for _module in pkgutil.iter_modules(__path__):
     importlib.import_module(f"{__name__}.{_module.name}")
@@ -21,11 +21,9 @@ def make_score(name: str, /, **settings: Any) -> Score:
     """
     known = []
     for kind in SCORES.values():
-        own: dict[str, dict[str, Any]] = {kind.name: {}, kind.__name__: {}, f"{kind.name}-score": {}}
-        for spelling, implied in (own | vars(kind).get("aliases", {})).items():
-            if _plain(spelling) == _plain(str(name)):
-                given = {kind.parameter(key).name for key in settings}
-                return kind(**{key: value for key, value in implied.items() if key not in given}, **settings)
+        if (implied := spellings(kind).get(plain_name(str(name)))) is not None:
+            given = {kind.parameter(key).name for key in settings}
+            return kind(**{key: value for key, value in implied.items() if key not in given}, **settings)
         known += [kind.name, *kind.aliases]
     raise PyscoreError(f"There is no score {name!r}. {suggestion(name, sorted(known))}")
 
@@ -39,7 +37,3 @@ def as_score(score: Any) -> Score:
     raise PyscoreError(
         f"{score!r} is not a score. Give one such as SemBic(), or wrap a function in CustomScore."
     )
-
-
-def _plain(name: str) -> str:
-    return "".join(filter(str.isalnum, name.casefold()))

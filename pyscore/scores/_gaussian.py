@@ -17,6 +17,7 @@ from pyscore.stats.standard import Standard
 from pyscore.stats.statistics import Statistics
 
 MOST_PRECOMPUTED = 5000
+MOST_LEVELS = 1000  # A family takes time cubic in its levels, and a time limit cannot interrupt it.
 
 
 def bind_regression(
@@ -30,6 +31,12 @@ def bind_regression(
     nandy: bool = False,
 ) -> Binding:
     """`shrinkage` is Tetrad's λ: above 0 a ridge, and below it the pseudoinverse, which needs no warning."""
+    if statistics.widths.max(initial=0) >= MOST_LEVELS:
+        raise PyscoreError(
+            f"Column {statistics.names[statistics.widths.argmax()]!r} has {statistics.widths.max() + 1:,} "
+            f"levels, and a score that regresses on each level takes at most {MOST_LEVELS:,}. "
+            "Use ConditionalGaussianBic, merge levels, or leave the column out."
+        )
     standard, source, seconds = _source(statistics, precompute)
     sample = float(sample or statistics.rows)
     formula = Formula(sample, discount * float(np.log(sample)), prior)

@@ -8,7 +8,7 @@ from pyscore._jit import inlined, routine, with_methods
 from pyscore.stats.cholesky import (
     NEGLIGIBLE,
     Cholesky,
-    factor,
+    factor_given,
     floored,
     is_singular,
     log_determinant,
@@ -68,7 +68,8 @@ def factor_family(
     for column in range(kernel.starts[node], kernel.starts[node + 1]):
         kernel.work.columns[size] = column
         size += 1
-    return own, size, factor(kernel.work, kernel.source, size, kernel.ridge, size if ridge_on_node else own)
+    given, ridged = (own - 1, size) if ridge_on_node else (own, own)
+    return own, size, factor_given(kernel.work, kernel.source, given, size, kernel.ridge, ridged)
 
 
 @inlined

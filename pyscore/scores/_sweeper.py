@@ -7,12 +7,17 @@ import numpy as np
 from pyscore._jit import from_bits, inlined, reordered, routine, to_bits, with_methods
 from pyscore.scores._regression import LOG_2PI_E, Formula, list_columns, step
 from pyscore.stats.basis import Basis, fill_given, regress, removal_cost
-from pyscore.stats.cholesky import NEGLIGIBLE, Cholesky, eliminate, log_determinant
+from pyscore.stats.cholesky import DOUBTFUL, NEGLIGIBLE, Cholesky, eliminate, log_determinant
+
+_ROUNDING = 1e-13  # An exact relation leaves no more than this share of a variance.
 
 
 @with_methods
 class Sweeper(NamedTuple):
-    """A pair of one-column variables takes a vectorised loop, and a wider pair a small factorisation."""
+    """A pair of one-column variables takes a vectorised loop, and a wider pair a small factorisation.
+
+    A nearly exact relation gives NaN. That leaves it to `Regression`, whose rounding has no history.
+    """
 
     source: Any
     basis: Basis
@@ -58,11 +63,14 @@ def _single_columns(
     work: Basis, formula: Formula, target: int, k: int, size: int, gains: np.ndarray
 ) -> float:
     """Write the gain of toggling each column. Gives the log of the target's unexplained variance."""
+    if _doubtful(work.residual[target]):
+        return np.nan
     unexplained = max(work.residual[target], NEGLIGIBLE)
     _additions(work.cross, work.residual, unexplained, formula.sample, step(formula, k), gains)
     for position in range(size):
         without = max(work.residual[target] + removal_cost(work, position), NEGLIGIBLE)
-        gains[work.members[position]] = -formula.sample * _log(without / unexplained) - step(formula, k - 1)
+        gain = -formula.sample * _log(without / unexplained) - step(formula, k - 1)
+        gains[work.members[position]] = np.nan if NEGLIGIBLE < without < DOUBTFUL else gain
     return np.log(unexplained)
 
 
@@ -75,7 +83,15 @@ def _log_unexplained(sweeper: Sweeper, node: int, first: int, stop: int) -> floa
         pair.columns[position] = first + position if position < own else sweeper.starts[node] + position - own
     fill_given(sweeper.basis, sweeper.source, pair.columns[:size], pair.lower)
     eliminate(pair, 0, size, 1.0)
+    for residual in pair.residual[:size]:
+        if _doubtful(residual):
+            return np.nan
     return log_determinant(pair, own, size)
+
+
+@inlined
+def _doubtful(residual: float) -> bool:
+    return (abs(residual) > _ROUNDING) & (residual < DOUBTFUL)
 
 
 @reordered
@@ -87,10 +103,12 @@ def _additions(
     offset: float,
     gains: np.ndarray,
 ) -> None:
-    floor = NEGLIGIBLE / unexplained
+    floor, exact = NEGLIGIBLE / unexplained, unexplained <= NEGLIGIBLE
     for other in range(len(gains)):
         share = cross[other] ** 2 / (residual[other] * unexplained) if residual[other] > NEGLIGIBLE else 0.0
-        gains[other] = offset - sample * _log(1 - share if 1 - share > floor else floor)
+        gain = offset - sample * _log(1 - share if 1 - share > floor else floor)
+        doubtful = _doubtful(residual[other]) | (_doubtful((1 - share) * unexplained) & (not exact))
+        gains[other] = np.nan if doubtful else gain
 
 
 @inlined

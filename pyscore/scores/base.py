@@ -99,7 +99,7 @@ class Score:
         own = {name: value for name, value in vars(cls).items() if isinstance(value, Parameter)}
         cls.parameters = {**cls.parameters, **own}
         if "name" in vars(cls):
-            SCORES[cls.name] = cls
+            _register(cls)
             kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
             cls.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
                 [inspect.Parameter(name, kind, default=one.default) for name, one in cls.parameters.items()]
@@ -191,6 +191,28 @@ class Score:
             if position == 0 or value != self.parameters[name].default
         ]
         return f"{type(self).__name__}({', '.join(shown)})"
+
+
+def plain_name(name: str) -> str:
+    return "".join(filter(str.isalnum, name.casefold()))
+
+
+def spellings(kind: type[Score]) -> dict[str, dict[str, Any]]:
+    """The plain names that a score answers to, each with the settings that it implies."""
+    own: dict[str, dict[str, Any]] = {kind.name: {}, kind.__name__: {}, f"{kind.name}-score": {}}
+    return {plain_name(name): implied for name, implied in (own | vars(kind).get("aliases", {})).items()}
+
+
+def _register(kind: type[Score]) -> None:
+    """Users may define their own score again, as in a notebook, but may not displace one of ours."""
+    for other in SCORES.values():
+        built_in = other.__module__.startswith("pyscore.") and repr(other) != repr(kind)
+        if built_in and plain_name(kind.name) in spellings(other):
+            raise PyscoreError(
+                f"The name {kind.name!r} belongs to the built-in score {other.__name__}. "
+                f"Give {kind.__name__} another name."
+            )
+    SCORES[kind.name] = kind
 
 
 def binomial_prior(expected: float, candidates: int, variables: int) -> np.ndarray:

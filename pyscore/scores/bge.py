@@ -9,7 +9,7 @@ from pyscore._jit import with_methods
 from pyscore.errors import PyscoreError
 from pyscore.scores.base import Binding, Counterpart, Families, NoCounterpart, Score
 from pyscore.scores.parameters import Number
-from pyscore.stats.cholesky import Cholesky, cholesky, factor
+from pyscore.stats.cholesky import Cholesky, cholesky, factor_given
 from pyscore.stats.correlations import Stored
 from pyscore.stats.statistics import Statistics
 
@@ -98,7 +98,7 @@ class Wishart(NamedTuple):
         work, k = self.work, len(parents)
         for position in range(k + 1):
             work.columns[position] = parents[position] if position < k else node
-        factor(work, self.posterior, k + 1, self.constant[:0], 0)
+        factor_given(work, self.posterior, k, k + 1, self.constant[:0], 0)
         fit = self.constant[k]
         for position in range(k + 1):
             pivot = max(work.residual[position] * self.diagonal[work.columns[position]], self.t)

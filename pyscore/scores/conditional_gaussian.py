@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyscore._jit import scramble, with_methods
+from pyscore._jit import routine, scramble, sort, with_methods
 from pyscore.scores import parameters
 from pyscore.scores._discrete import counts_for
 from pyscore.scores._regression import LOG_2PI_E
 from pyscore.scores.base import Binding, Counterpart, Families, NoCounterpart, Score, bnlearn_penalty
-from pyscore.stats.cholesky import NEGLIGIBLE, Cholesky, cholesky, eliminate
+from pyscore.stats.cholesky import NEGLIGIBLE, Cholesky, cholesky, eliminate, ill_conditioned
 from pyscore.stats.correlations import Available, Stored, available, fill_from_rows
 from pyscore.stats.counts import Counter, free_parameters, multinomial_log_likelihood
 from pyscore.stats.partition import Groups, group_rows, groups
@@ -114,34 +114,41 @@ class Conditional(NamedTuple):
         count = q * (p + 2)
         if self.log_variance[own] == -np.inf:
             return 0.0, count, self.per_parameter * count, 0.0, True
-        used = log_unexplained = 0.0
-        singular = False
-        slot = group_rows(grouped, size)
-        side = 1 if size and counter.levels[parents[-1]] else 0
-        source = self.sources[side]
+        slot, side = group_rows(grouped, size), 1 if size and counter.levels[parents[-1]] else 0
         stored = size == 0 and len(self.ungrouped.matrix) > 0
-        for position in range(0 if stored else p + 1):
-            # A search changes one parent at a time. Without gaps the other columns' rows stay the same.
-            tag = grouped.keys[slot] ^ scramble(work.columns[position])
-            source.stale[position] = counter.has_gaps or self.gathered[side, position] != tag
-            self.gathered[side, position] = tag
-        for cell in range(1, grouped.cells[slot] + 1):
-            if stored:
-                rows = self.ungrouped.fill(work.columns[: p + 1], 0, work.lower)[1]
-            else:
-                start = int(grouped.stops[slot, cell - 1])
-                members = grouped.rows[slot, start : grouped.stops[slot, cell]]
-                rows = fill_from_rows(source, work.columns[: p + 1], members, start, work.lower)
-            used += rows
-            if rows > p + 1:
-                eliminate(work, 0, p + 1)
-                exact = work.residual[p] <= NEGLIGIBLE
-                singular |= exact
-                if not exact or rows >= min(_ROWS_PER_COEFFICIENT * (p + 1), counter.rows):
-                    log_unexplained += rows * np.log(max(work.residual[p], NEGLIGIBLE))
-        fit = (
-            -counter.rows / 2 * (LOG_2PI_E + self.log_variance[own] + log_unexplained / used)
-            if used
-            else -np.inf
-        )
+        log_unexplained, singular, doubtful = _regress_cells(self, p, slot, side, stored)
+        if doubtful and sort(work.columns[:p]):
+            log_unexplained, singular, _ = _regress_cells(self, p, slot, side, stored)
+        fit = -counter.rows / 2 * (LOG_2PI_E + self.log_variance[own] + log_unexplained)
         return fit, count, self.per_parameter * count, 0.0, singular
+
+
+@routine
+def _regress_cells(
+    kernel: Conditional, p: int, slot: int, side: int, stored: bool
+) -> tuple[float, bool, bool]:
+    """The rows' mean log unexplained variance, and whether any cell fits exactly or is ill-conditioned."""
+    counter, grouped, work, source = kernel.counter, kernel.groups, kernel.work, kernel.sources[side]
+    for position in range(0 if stored else p + 1):
+        # A search changes one parent at a time. With no missing values the other columns' rows stay the same.
+        tag = grouped.keys[slot] ^ scramble(work.columns[position])
+        source.stale[position] = counter.has_gaps or kernel.gathered[side, position] != tag
+        kernel.gathered[side, position] = tag
+    used = log_unexplained = 0.0
+    singular = doubtful = False
+    for cell in range(1, grouped.cells[slot] + 1):
+        if stored:
+            rows = kernel.ungrouped.fill(work.columns[: p + 1], 0, work.lower)[1]
+        else:
+            start = int(grouped.stops[slot, cell - 1])
+            members = grouped.rows[slot, start : grouped.stops[slot, cell]]
+            rows = fill_from_rows(source, work.columns[: p + 1], members, start, work.lower)
+        used += rows
+        if rows > p + 1:
+            eliminate(work, 0, p + 1)
+            exact = work.residual[p] <= NEGLIGIBLE
+            singular |= exact
+            doubtful |= ill_conditioned(work, p + 1)
+            if not exact or rows >= min(_ROWS_PER_COEFFICIENT * (p + 1), counter.rows):
+                log_unexplained += rows * np.log(max(work.residual[p], NEGLIGIBLE))
+    return log_unexplained / used if used else np.inf, singular, doubtful

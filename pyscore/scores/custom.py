@@ -12,6 +12,7 @@ import numba
 import numpy as np
 
 from pyscore._jit import with_methods
+from pyscore._work import apart
 from pyscore.errors import PyscoreError
 from pyscore.scores.base import Binding, Score
 from pyscore.stats.statistics import Statistics
@@ -50,7 +51,7 @@ class CustomScore(Score):
         @lru_cache(_MOST_REMEMBERED)
         def local(node: int, *parents: int) -> float:
             family = names[node], tuple(names[parent] for parent in parents)
-            value = self.function(*family)
+            value = apart(self.function, *family)
             if not isinstance(value, Real) or not math.isfinite(value):
                 raise PyscoreError(
                     f"The custom score gave {value!r} for {family[0]!r} with parents {family[1]}. "

@@ -83,6 +83,7 @@ def _climb(objective: Objective, hill: Hill, start: np.ndarray, arcs: np.ndarray
                 join(graph, head, tail)
                 _refresh(objective, hill, tail)
             _find_ancestors(objective, hill)
+            hill.bound[tail] = np.inf  # It left out the head, which was adjacent.
             for node in range(size):  # An addition that closed a cycle may now be legal.
                 hill.bound[node] = max(hill.bound[node], hill.barred[node])
         _refresh(objective, hill, head)

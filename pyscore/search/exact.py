@@ -1,4 +1,4 @@
-"""The best possible DAG, by dynamic programming over sets of variables (Silander and Myllymäki 2006)."""
+"""The highest-scoring DAG, by dynamic programming over sets of variables (Silander and Myllymäki 2006)."""
 
 from functools import cache
 from threading import get_ident

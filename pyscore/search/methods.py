@@ -50,7 +50,7 @@ class Request(NamedTuple):
 
 
 def search(problem: Problem, request: Request) -> tuple[np.ndarray, bool]:
-    """The arcs of a DAG, and whether it is proven best."""
+    """The arcs of a DAG, and whether it is known to be the highest-scoring."""
     method, start = request.method, request.start
     if method == "fges":
         return fges(problem, start), False

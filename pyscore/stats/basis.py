@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pyscore._jit import routine
-from pyscore.stats.cholesky import NEGLIGIBLE
+from pyscore.stats.cholesky import DOUBTFUL
 
 _SIZE, _TARGET, _REMOVALS = 0, 1, 2
 _REMOVALS_BEFORE_RESET = 500
@@ -42,7 +42,7 @@ def basis(variance: np.ndarray, room: int) -> Basis:
 
 @routine
 def regress(work: Basis, source: Any, target: int, members: np.ndarray) -> bool:
-    """Make these the members and the target. False if the members are collinear."""
+    """Make these the members and the target. False if the members are collinear, or nearly so."""
     for column in members:
         work.status[column] = 1
     kept = 0
@@ -94,7 +94,7 @@ def fill_given(work: Basis, source: Any, columns: np.ndarray, block: np.ndarray)
 
 @routine
 def _add(work: Basis, source: Any, column: int) -> bool:
-    if work.residual[column] <= NEGLIGIBLE:
+    if work.residual[column] < DOUBTFUL:
         return False
     size = work.state[_SIZE]
     scale = 1 / np.sqrt(work.residual[column])

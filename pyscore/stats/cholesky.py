@@ -4,11 +4,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pyscore._jit import routine
+from pyscore._jit import inlined, routine, sort
 from pyscore.stats.moments import dot
 
 NEGLIGIBLE = 1e-10
 """A column with no more than this share of its variance unexplained is a function of the others."""
+DOUBTFUL = 1e-6
+"""Below this share, rounding errors of 1e-16 reach the tenth digit of a score, and a column may fall on
+either side of NEGLIGIBLE. The order of the columns then matters, so they are taken in ascending order."""
+_NOTABLE = 1e-2  # Larger shares lose so few digits that many of them together are harmless.
 
 
 class Cholesky(NamedTuple):
@@ -44,6 +48,25 @@ def factor(work: Cholesky, source: Any, size: int, ridge: np.ndarray, ridged: in
     work.previous[size] = -1
     eliminate(work, start, size)
     return rows
+
+
+@inlined
+def factor_given(work: Cholesky, source: Any, given: int, size: int, ridge: np.ndarray, ridged: int) -> float:
+    """`factor`, with a result that does not depend on the order of the first `given` columns."""
+    while True:
+        rows = factor(work, source, size, ridge, ridged)
+        if not (ill_conditioned(work, size) and sort(work.columns[:given])):
+            return rows
+
+
+@inlined
+def ill_conditioned(work: Cholesky, size: int) -> bool:
+    """Small shares compound: in another order, one column could be left with their product."""
+    product = 1.0
+    for position in range(size):
+        if work.residual[position] < _NOTABLE * work.lower[position, position]:
+            product *= abs(work.residual[position]) / work.lower[position, position]
+    return product < DOUBTFUL
 
 
 @routine

@@ -103,7 +103,8 @@ class Statistics:
         if self.widths.sum() > MOST_STORED_COLUMNS:
             raise PyscoreError(
                 f"A covariance of {self.widths.sum():,} columns, counting each level as one, is past the "
-                f"limit of {MOST_STORED_COLUMNS:,}. Leave columns out, or set precompute_covariances=False."
+                f"limit of {MOST_STORED_COLUMNS:,}. Leave columns out or merge levels. Under SemBic, "
+                "precompute_covariances=False needs no covariance."
             )
         if self.missing != "drop":
             moments, notes = em_moments(design(self.dataset, slice(None)), self.weights)

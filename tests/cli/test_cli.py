@@ -52,7 +52,7 @@ def test_score_as_json(pyscore, options, score):
 
 @pytest.mark.parametrize("name", ["out.txt", "out.bn", "out.csv", "out.adjacency.csv", "out.dot"])
 def test_learn_writes_what_it_found(pyscore, name):
-    assert "the best possible" in pyscore("learn", "fields.csv", "--output", name)
+    assert "the highest-scoring graph" in pyscore("learn", "fields.csv", "--output", name)
     assert ps.read_graph(pyscore.folder / name).cpdag() == ps.example()[1].cpdag()
 
 

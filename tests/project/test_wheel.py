@@ -71,7 +71,7 @@ def test_the_wheel(source, tmp_path):
     assert outputs[2][1] == ""
     assert [json.loads(out)["total"] for out, _ in outputs] == approx([ps.score_graph(data, graph).total] * 3)
 
-    assert "the best possible" in run("pyscore", "learn", "data.csv", **stranger)
+    assert "the highest-scoring graph" in run("pyscore", "learn", "data.csv", **stranger)
     run(
         "python",
         "-c",

@@ -317,7 +317,7 @@ def test_a_singularity_is_reported_once():
         (lambda _: ps.SemBic(1, penaltyDiscount=2), "twice"),
         (lambda _: ps.SemBic(-1), "from 0"),
         (lambda _: ps.BDeu(0.5), "from 1"),
-        (lambda _: ps.make_score("bdue"), "'bdeu'"),
+        (lambda _: ps.make_score("bdeuu"), "'bdeu'"),
         (lambda _: ps.BDeu(structure_prior=1).bind({"a": [0, 1], "b": [0, 1]}), "below 1"),
         (lambda _: ps.BDeu().bind(ps.Covariance([[1.0]], ["a"], 5)), "covariance"),
         (lambda _: ps.SemBic().bind(pl.DataFrame({"a": []})), "empty"),
