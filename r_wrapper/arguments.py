@@ -1,36 +1,21 @@
 """R's plain lists as pyscore's objects, and back."""
 
 from collections.abc import Iterator
-from functools import partial
 from typing import Any
 
 import numpy as np
 
-from pyscore.errors import PyscoreError, suggestion
-from pyscore.graph import Graph, Knowledge
-from pyscore.scores import SCORES, Score, make_score
-from pyscore.table import Factor, Table
+from pyscore.graph import Graph
+from pyscore.scores import Score
+from pyscore.table import Dataset, Factor
 from pyscore.table.columns import Column, Text, Unusable
-from pyscore.table.options import Options
 
 Plain = dict[str, Any]
 
 
-def table_from(data: Plain) -> Table:
-    options = data["options"] or {}
-    for name in options.keys() - Options._fields:
-        raise PyscoreError(f"There is no argument {name!r}. {suggestion(name, Options._fields)}")
-    return Table(dict(zip(_strings(data["names"]), _columns(data), strict=True)), **options)
-
-
-def numeric_columns(data: Plain) -> list[str]:
-    kinds = zip(_strings(data["names"]), _strings(data["kinds"]), strict=True)
-    return [name for name, kind in kinds if kind == "number"]
-
-
-def _columns(data: Plain) -> Iterator[Column]:
+def columns_from(data: Plain) -> Iterator[Column]:
     """Unpacked into copies, because R's memory is only lent."""
-    kinds, labels, counts = _strings(data["kinds"]), _strings(data["labels"]), data["counts"].tolist()
+    kinds, labels, counts = as_list(data["kinds"]), as_list(data["labels"]), data["counts"].tolist()
     numbers = np.where(
         np.isnan(data["numbers"]), np.nan, data["numbers"]
     )  # NA is a NaN that makes numpy warn.
@@ -51,17 +36,19 @@ def _columns(data: Plain) -> Iterator[Column]:
             yield Unusable(kind)
 
 
-def _strings(vector: str | list[str]) -> list[str]:
+def plain_columns(dataset: Dataset, rows: np.ndarray | slice) -> list[Plain]:
+    """These rows as R's doubles and factors."""
+    return [
+        {"values": dataset.values[slot][rows], "levels": None}
+        if levels is None
+        else {"values": dataset.codes[slot][rows].astype(np.int32) + 1, "levels": list(levels)}
+        for slot, levels in zip(dataset.slots, dataset.levels, strict=True)
+    ]
+
+
+def as_list(vector: Any) -> list[Any]:
     """Both hosts hand over a vector of one as a scalar."""
-    return [vector] if isinstance(vector, str) else vector
-
-
-def score_from(score: Plain | None) -> Score | None:
-    if score is None:
-        return None
-    # The lookup spares a small table the time of trying every spelling.
-    make = SCORES.get(score["name"]) or partial(make_score, score["name"])
-    return make(**(score["settings"] or {}))
+    return vector if isinstance(vector, list) else [] if vector is None else [vector]
 
 
 def plain_score(score: Score) -> Plain:
@@ -70,8 +57,8 @@ def plain_score(score: Score) -> Plain:
     return {"name": score.name, "settings": settings}
 
 
-def graph_from(graph: Plain | None) -> Graph | None:
-    return None if graph is None else Graph.from_arcs(_pairs(graph), _strings(graph["nodes"]))
+def graph_from(graph: Plain) -> Graph:
+    return Graph.from_arcs(arcs_from(graph), as_list(graph["nodes"]))
 
 
 def plain_graph(graph: Graph) -> Plain:
@@ -79,21 +66,5 @@ def plain_graph(graph: Graph) -> Plain:
     return {"nodes": list(graph.nodes), "from": [arc[0] for arc in arcs], "to": [arc[1] for arc in arcs]}
 
 
-def search_from(search: Plain) -> Plain:
-    """The keyword arguments of a search, with bnlearn's two lists as knowledge."""
-    options = dict(search)
-    white, black = (_pairs(options.pop(name, None)) for name in ("whitelist", "blacklist"))
-    if white or black:
-        listed = set(white)
-        options["knowledge"] = Knowledge(
-            required=[(a, b) for a, b in white if a == b or (b, a) not in listed],
-            forbidden=black,
-            joined=[(a, b) for a, b in white if a < b and (b, a) in listed],
-        )
-    if "start" in options:
-        options["start"] = graph_from(options["start"])
-    return options
-
-
-def _pairs(arcs: Plain | None) -> list[tuple[str, str]]:
-    return [] if arcs is None else list(zip(_strings(arcs["from"]), _strings(arcs["to"]), strict=True))
+def arcs_from(arcs: Plain | None) -> list[tuple[str, str]]:
+    return [] if arcs is None else list(zip(as_list(arcs["from"]), as_list(arcs["to"]), strict=True))

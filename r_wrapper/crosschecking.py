@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 import pyscore as ps
-from pyscore._display import Displayed, Section
+from pyscore._display import Displayed, Section, on_rows
 from pyscore.errors import PyscoreError, held_back
 from pyscore.learning import whole_number
 from pyscore.r_wrapper import embedded
-from pyscore.r_wrapper.arguments import Plain, plain_graph
+from pyscore.r_wrapper.arguments import Plain, plain_columns, plain_graph
 from pyscore.scores.base import NoCounterpart
 from pyscore.table import Dataset, as_table
 
@@ -40,7 +40,11 @@ def pose(data: Any, graph: Any, score: Any, folds: int | None, seed: int) -> Pla
     table = as_table(data)
     result = ps.score_graph(table, graph, score)
     scores = {row[0]: row[-1] for row in result.node_rows}
-    ours: Plain = {"score": repr(result.score), "nodes": [[name, value] for name, value in scores.items()]}
+    ours: Plain = {
+        "score": repr(result.score),
+        "rows": float(result.rows),
+        "nodes": [[name, value] for name, value in scores.items()],
+    }
     try:
         if not result.scorer.statistics.has_rows:
             raise NoCounterpart("bnlearn", "a covariance in place of rows")
@@ -87,12 +91,7 @@ def _repeated(rows: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
 
 def _task(dataset: Dataset, dag: ps.Graph, rows: np.ndarray) -> Plain:
     """These rows as bnlearn takes them: complete, unweighted, and factors or doubles."""
-    columns = [
-        {"values": dataset.values[slot][rows], "levels": 0}
-        if levels is None
-        else {"values": dataset.codes[slot][rows].astype(np.int32) + 1, "levels": len(levels)}
-        for slot, levels in zip(dataset.slots, dataset.levels, strict=True)
-    ]
+    columns = plain_columns(dataset, rows)
     # Plain names, because bnlearn puts some into formulas and model strings.
     names = [f"V{at}" for at in range(len(columns))]
     return {
@@ -108,7 +107,7 @@ class CrossCheck(Displayed):
     """
 
     def __init__(self, ours: Plain, theirs: Plain | None) -> None:
-        self._score, self.lacks = ours["score"], ours.get("lacks")
+        self._score, self.rows, self.lacks = ours["score"], ours["rows"], ours.get("lacks")
         self.arguments: Plain = ours.get("arguments", {})
         """What bnlearn's `score()` was given."""
         self.version: str | None = theirs["version"] if theirs else None
@@ -138,6 +137,7 @@ class CrossCheck(Displayed):
         return {
             "agrees": self.agrees,
             "lacks": self.lacks,
+            "rows": self.rows,
             "version": self.version,
             "arguments": self.arguments,
             "nodes": records(self.node_rows, _NODE_COLUMNS),
@@ -152,6 +152,7 @@ class CrossCheck(Displayed):
             return [(*row[:-1], "no value" if row[-1] is None else f"{row[-1]:+.1e}") for row in rows]
 
         title = f"{self._score} {'agrees' if self.agrees else 'DOES NOT AGREE'} with bnlearn {self.version}"
+        title += on_rows(self.rows)
         sections = [
             Section(_NODE_COLUMNS, shown(self.node_rows)),
             Section(_FOLD_COLUMNS, shown(self.fold_rows)),

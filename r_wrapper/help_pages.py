@@ -23,7 +23,7 @@ def help_page(kind: type[Score]) -> str:
         "title": _escaped(summary.rstrip(".")),
         "description": "\n\n".join(map(_paragraph, [summary, *details])),
         "usage": f"{name}(" + ",\n  ".join([*formals, "..."]) + ")",
-        "arguments": "\n".join([*arguments, r"\item{\dots}{Any parameters under Tetrad's names.}"]),
+        "arguments": "\n".join([*arguments, r"\item{\dots}{Parameters as Tetrad or bnlearn names them.}"]),
         "value": r"A score for \code{\link{ps_score}}, \code{\link{ps_learn}} and the rest.",
         "examples": f"ps_score(hc({data}), {data}, {name}())",
     }

@@ -8,20 +8,12 @@ import numpy as np
 
 import pyscore as ps
 from pyscore.r_wrapper import crosschecking
-from pyscore.r_wrapper.arguments import (
-    Plain,
-    graph_from,
-    numeric_columns,
-    plain_graph,
-    plain_score,
-    score_from,
-    search_from,
-    table_from,
-)
+from pyscore.r_wrapper.arguments import Plain, graph_from, plain_columns, plain_graph, plain_score
+from pyscore.r_wrapper.inputs import Inputs
 from pyscore.r_wrapper.wording import in_r_terms
 from pyscore.scorer import bind
-from pyscore.table.options import Options
 
+_MOST_REPEATED_CELLS = 2**25  # bn.fit takes no weights, so a count becomes rows. This many fill 256 MB.
 _MOST_SCORERS = 4
 _scorers: dict[str, tuple[ps.Scorer, frozenset[str]]] = {}
 
@@ -31,59 +23,105 @@ def make_score(name: str, settings: Plain | None) -> Plain:
 
 
 def score_graph(data: Plain, graph: Plain, score: Plain | None, scale: str) -> Plain:
-    result = ps.score_graph(table_from(data), graph_from(graph), score_from(score))
+    inputs = Inputs(data, score)
+    result = ps.score_graph(inputs.table, graph_from(graph), inputs.score)
     ours = scale == "pyscore"
     values = [row[-1] for row in result.node_rows] if ours else result.counterpart(scale).values.tolist()
     return {"nodes": list(result.scorer.names), "values": values, "total": math.fsum(values)}
 
 
 def learn(data: Plain, score: Plain | None, search: Plain) -> Plain:
-    found = ps.learn(table_from(data), score_from(score), **search_from(search))
-    about = {"method": found.method, "total": found.total, "optimal": found.optimal}
-    return {"graph": plain_graph(found.dag), "score": plain_score(found.score), "about": about}
+    inputs = Inputs(data, score)
+    found = ps.learn(inputs.table, inputs.score, **inputs.search(search))
+    return {
+        "graph": plain_graph(found.dag),
+        "learning": inputs.learning(found.score, found.result.scorer),
+        "about": _about(found, found.score) | {"total": found.total, "optimal": found.optimal},
+    }
 
 
-def cross_validate(data: Plain, graph: Plain | None, score: Plain | None, search: Plain) -> Plain:
-    result = ps.cross_validate(table_from(data), graph_from(graph), score_from(score), **search_from(search))
+def _about(result: Any, score: ps.Score | None) -> Plain:
+    return {
+        "score": score and plain_score(score),
+        "method": result.method,
+        "rows": float(result.rows),
+        "notes": list(map(in_r_terms, result.notes)),
+    }
+
+
+def cross_validate(data: Plain, graph: Plain | None, score: Plain | None, search: Plain, fit: bool) -> Plain:
+    inputs = Inputs(data, score)
+    fixed = None if graph is None else graph_from(graph)
+    result = ps.cross_validate(inputs.table, fixed, inputs.score, **inputs.search(search, fixed is None))
     runs: list[list[Plain]] = [[] for _ in range(result.repeats)]
-    for (run, _, rows, _, loss), held, dag in zip(
-        result.fold_rows, result.held_out, result.graphs, strict=True
-    ):
-        runs[run].append({"test": held + 1.0, "graph": plain_graph(dag), "loss": loss, "rows": float(rows)})
+    folds = zip(result.fold_rows, result.held_out, result.graphs, strict=True)
+    for number, ((run, _, rows, _, loss), held, dag) in enumerate(folds, 1):
+        runs[run].append(
+            {
+                "number": number,
+                "test": held + 1.0,
+                "graph": plain_graph(dag),
+                "loss": loss,
+                "rows": float(rows),
+            }
+        )
     return {
         "runs": [
             {"folds": folds, "loss": loss} for folds, loss in zip(runs, result.repeat_losses, strict=True)
         ],
-        "score": result.score and plain_score(result.score),
-        "method": result.method,
+        "training": _training(inputs, result) if fit else None,
+        "learning": result.score and inputs.learning(result.score),
+        "about": _about(result, result.score),
     }
 
 
+def _training(inputs: Inputs, result: Any) -> Plain:
+    """The rows for bn.fit, and how often each is among each fold's training rows; or why it cannot serve."""
+    dataset = inputs.rows_to_fit(result.names)
+    if dataset.weights is not None and dataset.weight_kind == "sampling":
+        return {"obstacle": "bn.fit takes no sampling weights."}
+    if dataset.weights is not None and dataset.rows * len(dataset.names) > _MOST_REPEATED_CELLS:
+        return {"obstacle": "bn.fit takes no weights, and the counts are too large to repeat the rows."}
+    positions = np.arange(dataset.length) if dataset.positions is None else dataset.positions
+    counts = [
+        dataset.units - np.bincount(positions.searchsorted(rows), weights, dataset.length)
+        for rows, weights in zip(result.held_out, result.held_out_weights, strict=True)
+    ]
+    return {"names": list(dataset.names), "columns": plain_columns(dataset, slice(None)), "counts": counts}
+
+
 def bootstrap(data: Plain, score: Plain | None, search: Plain) -> Plain:
-    result = ps.bootstrap(table_from(data), score_from(score), **search_from(search))
+    inputs = Inputs(data, score)
+    result = ps.bootstrap(inputs.table, inputs.score, **inputs.search(search))
     columns = enumerate(("from", "to", "strength", "direction"))
-    edges = {name: [row[at] for row in result.edge_rows] for at, name in columns}
-    return {"nodes": list(result.nodes), "threshold": result.threshold, **edges}
+    return {name: [row[at] for row in result.edge_rows] for at, name in columns} | {
+        "nodes": list(result.nodes),
+        "threshold": result.threshold,
+        "learning": inputs.learning(result.score),
+        "about": _about(result, result.score),
+    }
 
 
 def tune(data: Plain, score: Plain | None, search: Plain) -> Plain:
-    """The options of the data hold the grid too, as both come from R's dots."""
-    grid = dict(data["options"] or {})
-    table = table_from(data | {"options": {name: grid.pop(name) for name in Options._fields if name in grid}})
-    result = ps.tune(table, score_from(score), **search_from(search), **grid)
+    inputs = Inputs(data, score, tuning=True)
+    result = ps.tune(inputs.table, inputs.score, **inputs.search(search), **inputs.grid)
     trials = [
         {name: value for name, value in one.items() if name != "graph"} for one in result.to_dict()["trials"]
     ]
-    return {"best": plain_score(result.best), "trials": trials, "dag": plain_graph(result.best_trial.dag)}
+    return {
+        "trials": trials,
+        "graph": plain_graph(result.best_trial.dag),
+        "learning": inputs.learning(result.best),
+        "about": _about(result, result.best),
+    }
 
 
 def bind_scorer(data: Plain, score: Plain | None) -> str:
     """A ticket for `local_score`. Only the latest few stay valid, so R need never give one back."""
-    table, chosen = table_from(data), score_from(score)
-    if chosen is None or chosen.reading == "mixed":
-        # As in bnlearn, numbers are measurements. Judged by its values, a column could change kind by fold.
-        table = ps.Table(table, continuous=numeric_columns(data))
-    scorer, ticket = bind(table, chosen), uuid.uuid4().hex
+    inputs = Inputs(data, score)
+    # Judged by its values, a column could change kind from fold to fold.
+    by_type = inputs.score is None or inputs.score.reading == "mixed"
+    scorer, ticket = bind(inputs.table_by_type() if by_type else inputs.table, inputs.score), uuid.uuid4().hex
     marks = scorer.binding.downstream
     downstream = () if marks is None else [scorer.names[at] for at in np.flatnonzero(marks)]
     _scorers[ticket] = scorer, frozenset(downstream)
@@ -104,7 +142,8 @@ def local_score(words: list[str]) -> float | None:
 
 
 def pose_check(data: Plain, graph: Plain, score: Plain | None, folds: Any, seed: Any) -> Plain:
-    return crosschecking.pose(table_from(data), graph_from(graph), score_from(score), folds, seed)
+    inputs = Inputs(data, score)
+    return crosschecking.pose(inputs.table, graph_from(graph), inputs.score, folds, seed)
 
 
 def judge_check(ours: Plain, theirs: Plain | None) -> Plain:

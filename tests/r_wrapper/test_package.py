@@ -41,7 +41,8 @@ main(["install-r", "--library", sys.argv[1]])
 
 def run(*command, folder, status=0, **variables):
     """With no variable that tells R of Python."""
-    environment = {name: os.environ[name] for name in KEPT if name in os.environ} | variables
+    environment = {name: os.environ[name] for name in KEPT if name in os.environ} | {"LANG": "C.UTF-8"}
+    environment |= variables
     done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, timeout=900)
     assert done.returncode == status, done.stdout + done.stderr
     return done
@@ -82,7 +83,7 @@ def test_r_cmd_check_is_clean(tmp_path):
         'usual <- c("CRAN", "BioCsoft", "BioCann", "BioCexp")\n'
         'options(repos = sapply(usual, function(name) Sys.getenv("EMPTY")))\n'
     )
-    variables = {"R_PROFILE_USER": str(tmp_path / "profile.R"), "EMPTY": tmp_path.as_uri(), "LANG": "C.UTF-8"}
+    variables = {"R_PROFILE_USER": str(tmp_path / "profile.R"), "EMPTY": tmp_path.as_uri()}
     done = run("R", "CMD", "check", "--no-manual", archive, folder=tmp_path, **variables)
     report = done.stdout + done.stderr
     assert "unable to access" not in report
@@ -151,7 +152,7 @@ def test_the_users_own_python_wins(rscript, tmp_path):
 def test_names_survive_without_a_locale(rscript, tmp_path):
     (tmp_path / "data.csv").write_text("é,b\n" + "u,u\nv,v\n" * 9, encoding="utf-8")
     code = 'd <- read.csv("data.csv", check.names = FALSE); cat(identical(nodes(ps_learn(d)), names(d)))'
-    assert rscript(code).stdout == "TRUE"
+    assert rscript(code, LANG="C").stdout == "TRUE"
 
 
 def test_a_missing_r_gets_one_message(monkeypatch, capsys, tmp_path):

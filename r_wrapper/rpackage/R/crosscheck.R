@@ -15,11 +15,7 @@ print.ps_crosscheck <- function(x, ...) {
 # bnlearn's side of a cross-check, for both hosts.
 run_bnlearn <- function(task) {
   dag <- as_bn(task$graph)
-  data <- lapply(task$columns, function(column) {
-    values <- as.vector(column$values)
-    if (column$levels) structure(values, levels = paste0(seq_len(column$levels)), class = "factor") else values
-  })
-  data <- list2DF(structure(data, names = bnlearn::nodes(dag)))
+  data <- as_data(task$columns, bnlearn::nodes(dag))
   # Its warnings are about arguments that the user never wrote, such as an unusual k.
   nodes <- suppressWarnings(do.call(function(...) bnlearn::score(dag, data, by.node = TRUE, ...), task$arguments))
   version <- unname(getNamespaceVersion("bnlearn"))

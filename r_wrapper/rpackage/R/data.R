@@ -3,7 +3,7 @@
 plain_data <- function(data, ...) {
   if (is.matrix(data)) data <- as.data.frame(data)
   if (!is.data.frame(data)) fail("data is ", described(data), ". Give a data frame or a matrix.")
-  columns <- paste0(names(data))
+  columns <- strings(names(data))
   if (twice <- anyDuplicated(columns)) {
     fail("More than one column is named \"", columns[twice], "\". Give each its own name.")
   }
@@ -11,11 +11,13 @@ plain_data <- function(data, ...) {
   if (is.numeric(options$weights)) options$weights <- packed(list(as.double(options$weights)), double())
   data <- unname(unclass(data))
   kinds <- vapply(data, kind_of, "")
+  usable <- kinds %in% c("factor", "number", "text")
+  data[usable] <- lapply(data[usable], bare)
   data[kinds == "text"] <- lapply(data[kinds == "text"], function(text) factor(text, unique(text)))
   coded <- data[kinds == "factor" | kinds == "text"]
   labels <- lapply(coded, attr, "levels")
   list(
-    names = strings(columns), kinds = kinds, options = options,
+    names = columns, kinds = kinds, options = options,
     numbers = packed(lapply(data[kinds == "number"], as.double), double()), codes = packed(coded, integer()),
     labels = strings(unlist(labels)), counts = array(lengths(labels))
   )
@@ -31,6 +33,14 @@ kind_of <- function(column) {
   paste("holds values of type", typeof(column))
 }
 
+# A class may store its values and its NA in its own way, as haven's labelled_spss and bit64's integer64 do.
+bare <- function(column) {
+  if (all(oldClass(column) %in% c("ordered", "factor"))) return(column)
+  values <- if (is.numeric(column)) as.double(column) else unclass(column)
+  values[is.na(column)] <- NA
+  if (is.factor(column)) structure(values, class = intersect(class(column), c("ordered", "factor"))) else c(values)
+}
+
 # cbind copies once, and takes a factor's codes.
 packed <- function(columns, none) {
   cells <- if (length(columns)) do.call(cbind, columns) else none
@@ -38,7 +48,11 @@ packed <- function(columns, none) {
   cells
 }
 
-strings <- function(values) enc2utf8(paste0(values))
+# Python takes only valid UTF-8. A byte of unknown encoding goes as "<e9>", which guesses and merges nothing.
+strings <- function(values) {
+  text <- enc2utf8(paste0(values))
+  if (all(validUTF8(text))) text else iconv(text, "UTF-8", "UTF-8", sub = "byte")
+}
 
 plain_arguments <- function(arguments) {
   if (!length(arguments)) return(NULL)
@@ -52,20 +66,31 @@ plain_arguments <- function(arguments) {
       fail(name, " is ", described(value), ". Give numbers, text, TRUE or FALSE.")
     }
     if (anyNA(value)) fail(name, " holds NA. Give a value in its place.")
-    arguments[[name]] <- as.vector(value)
+    value <- as.vector(bare(value))
+    arguments[[name]] <- if (is.character(value)) strings(value) else value
   }
   arguments
 }
 
-# Outside a UTF-8 locale, a name may come back from Python spelled otherwise than it went.
+# A name that was not UTF-8 comes back from Python spelled otherwise than it went.
 own_names <- function(returned, data) {
   own <- names(if (is.matrix(data)) as.data.frame(data[0, , drop = FALSE]) else data)
-  own[match(as.character(returned), enc2utf8(own))]
+  own[match(as.character(returned), strings(own))]
 }
 
 described <- function(value) {
   if (is.null(value) || (is.atomic(value) && length(value) == 1)) return(deparse(value)[1])
   paste0("of class \"", class(value)[1], "\" and length ", length(value))
+}
+
+# A code past the last level is a missing value.
+as_data <- function(columns, names) {
+  as_column <- function(column) {
+    values <- as.vector(column$values)
+    if (is.null(column$levels)) return(replace(values, is.na(values), NA))
+    structure(replace(values, values > length(column$levels), NA), levels = column$levels, class = "factor")
+  }
+  list2DF(structure(lapply(columns, as_column), names = names))
 }
 
 as_frame <- function(records) {

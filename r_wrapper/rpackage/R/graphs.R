@@ -23,14 +23,20 @@ arc_lists <- function(whitelist, blacklist) {
 arc_matrix <- function(given, name) {
   if (is.null(given)) return(NULL)
   arcs <- if (inherits(given, c("bn", "bn.fit"))) bnlearn::arcs(given) else given
-  if (is.data.frame(arcs)) arcs <- as.matrix(arcs)
+  # Column by column, because as.matrix() pads numbers with spaces.
+  if (is.data.frame(arcs)) arcs <- do.call(cbind, lapply(arcs, as.character))
   if (is.list(arcs) && all(lengths(arcs) == 2)) arcs <- do.call(rbind, arcs)
-  if (is.character(arcs) && is.null(dim(arcs)) && length(arcs) == 2) arcs <- t(arcs)
-  if (!is.matrix(arcs) || ncol(arcs) != 2 || (nrow(arcs) && !is.character(arcs)) || anyNA(arcs)) {
+  if (is.atomic(arcs) && is.null(dim(arcs)) && length(arcs) == 2) arcs <- t(as.vector(arcs))
+  if (!is.matrix(arcs) || is.list(arcs) || ncol(arcs) != 2 || anyNA(arcs)) {
     fail(name, " is ", described(given), ". Give two columns of node names, from and to, without NA.")
   }
-  if (identical(colnames(arcs), c("to", "from"))) arcs <- arcs[, 2:1, drop = FALSE]
-  `dimnames<-`(arcs, list(NULL, c("from", "to")))
+  if (any(tolower(strings(colnames(arcs))) == c("to", "from"))) {
+    fail(
+      name, " has the columns ", paste(colnames(arcs), collapse = ", "), ", which is ambiguous: bnlearn goes by ",
+      "their position and not by their names. Put from first and to second."
+    )
+  }
+  matrix(as.character(arcs), ncol = 2, dimnames = list(NULL, c("from", "to")))
 }
 
 as_bn <- function(graph, data = NULL) {

@@ -8,9 +8,10 @@
   }
 }
 
-# Remembers which Python to use, and defines a constructor for each of its scores.
+# Remembers which Python to use, prints our graphs, and defines a constructor for each of its scores.
 adopt <- function(installation, package) {
   state$installation <- installation
+  registerS3method("print", "bn", print_learned, baseenv())
   list2env(lapply(installation$scores, constructor), package)
   names(installation$scores)
 }
@@ -18,12 +19,12 @@ adopt <- function(installation, package) {
 attach_embedded <- function(source, installation) {
   package <- parent.env(environment())
   namespace <- parseNamespaceFile(basename(source), dirname(source))
+  if (!"package:bnlearn" %in% search()) attachNamespace("bnlearn")
   exports <- c(namespace$exports, adopt(installation, package))
   for (row in seq_len(nrow(namespace$S3methods))) {
     method <- namespace$S3methods[row, 1:2]
     registerS3method(method[1], method[2], package[[paste(method, collapse = ".")]], baseenv())
   }
-  if (!"package:bnlearn" %in% search()) attachNamespace("bnlearn")
   shelf <- if ("pyscore" %in% search()) as.environment("pyscore") else do.call(attach, list(NULL, name = "pyscore"))
   list2env(mget(exports, package), shelf)
   NULL

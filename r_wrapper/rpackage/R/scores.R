@@ -2,7 +2,7 @@
 
 ps_make_score <- function(name, ...) {
   if (!is.character(name) || length(name) != 1) fail("name must be one string, such as \"bdeu\".")
-  as_ps_score(python("make_score", name, plain_arguments(list(...))))
+  as_ps_score(python("make_score", strings(name), plain_arguments(list(...))))
 }
 
 as_ps_score <- function(plain) structure(plain, class = "ps_score")
@@ -19,7 +19,7 @@ constructor <- function(entry) {
 
 plain_score <- function(score) {
   if (is.function(score) && identical(body(score), body(constructor(list())))) score <- score()
-  if (is.character(score)) score <- ps_make_score(score)
+  if (is.character(score) && length(score) == 1) return(list(name = strings(score), settings = NULL))
   if (!is.null(score) && !inherits(score, "ps_score")) {
     fail("score is ", described(score), ". Give a score such as bdeu() or sem_bic(), or its name.")
   }
@@ -47,18 +47,18 @@ ps_score <- function(x, data, score = NULL, by.node = FALSE, scale = "pyscore", 
 }
 
 ps_custom_score <- function(score = NULL, missing = NULL) {
-  score <- plain_score(score)
+  score <- plain_score(if (is.character(score)) ps_make_score(score) else score)
   force(missing)
   bound <- ticket <- NULL
   function(node, parents, data, args) {
     if (length(args)) fail("args has no effect on this score. Give the settings to its constructor.")
     # bnlearn hands over other rows for each fold and resample. For the same object, this test is instant.
-    value <- if (identical(data, bound)) python("local_score", c(ticket, node, parents))
+    value <- if (identical(data, bound)) python("local_score", strings(c(ticket, node, parents)))
     if (is.null(value)) {
       bound <<- NULL
       ticket <<- python("bind_scorer", plain_data(data, missing = missing), score)
     }
     bound <<- data
-    if (is.null(value)) python("local_score", c(ticket, node, parents)) else value
+    if (is.null(value)) python("local_score", strings(c(ticket, node, parents))) else value
   }
 }

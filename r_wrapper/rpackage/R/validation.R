@@ -1,32 +1,62 @@
 # Cross-validation, the bootstrap and tuning, with results in bnlearn's forms.
 
 ps_cv <- function(data, x = NULL, score = NULL, method = "auto", folds = 10, repeats = 1, holdout = NULL,
-                  prior_size = 1, whitelist = NULL, blacklist = NULL, max_parents = NULL, seed = 0, ...) {
-  if (inherits(x, "ps_score") && is.null(score)) {
+                  prior_size = 1, whitelist = NULL, blacklist = NULL, max_parents = NULL, seed = 0, ..., maxp = NULL,
+                fit = TRUE) {
+  if ((inherits(x, "ps_score") || is.character(x)) && is.null(score)) {
     score <- x
     x <- NULL
   }
+  if (!isTRUE(fit) && !isFALSE(fit)) fail("fit is ", described(fit), ". Give TRUE or FALSE; prior_size sets the prior.")
   search <- plain_search(
-    whitelist, blacklist,
-    method = method, repeats = repeats, holdout = holdout, prior_size = prior_size, max_parents = max_parents,
-    seed = seed
+    whitelist, blacklist, max_parents, maxp,
+    method = method, repeats = repeats, holdout = holdout, prior_size = prior_size, seed = seed
   )
   table <- plain_data(data, ...)
   search$folds <- plain_folds(folds, nrow(data))
-  result <- python("cross_validate", table, if (!is.null(x)) plain_graph(x), plain_score(score), search)
-  about <- list(
-    class = c("ps_cv", "bn.kcv"), loss = "logl", args = list(),
-    bn = if (is.null(x)) result$method else x,
-    score = if (is.null(x)) as_ps_score(result$score),
-    method = if (is.list(folds)) "custom-folds" else if (is.null(holdout)) "k-fold" else "hold-out"
-  )
+  result <- python("cross_validate", table, if (!is.null(x)) plain_graph(x), plain_score(score), search, fit)
+  if (inherits(x, "bn.fit")) x <- bnlearn::bn.net(x)
+  result$learning$args$k <- NULL  # It grows with the rows, and a fold has fewer.
+  learning <- if (is.null(x)) as_learning(result, data, whitelist, blacklist) else x$learning
+  fitter <- fold_fitter(result$training, data, prior_size)
   runs <- lapply(result$runs, function(run) {
     folds <- lapply(run$folds, function(fold) {
-      list(test = as.integer(fold$test), graph = as_bn(fold$graph, data), loss = fold$loss, effective.size = fold$rows)
+      graph <- as_learned(fold$graph, learning, data)
+      fitted <- fitter(graph, fold$number)
+      list(
+        test = as.integer(fold$test), fitted = if (!is.character(fitted)) fitted, learning = learning,
+        loss = fold$loss, effective.size = fold$rows, graph = graph, unfitted = if (is.character(fitted)) fitted
+      )
     })
-    `attributes<-`(folds, c(about, mean = run$loss))
+    structure(
+      folds,
+      class = c("ps_cv", "bn.kcv"), loss = "logl", args = list(), bn = if (is.null(x)) learning$algo else x,
+      mean = run$loss, method = if (is.list(search$folds)) "custom-folds" else if (is.null(holdout)) "k-fold" else "hold-out",
+      pyscore = as_about(result$about)
+    )
   })
   if (length(runs) == 1) runs[[1]] else structure(runs, class = c("ps_cv", "bn.kcv.list"))
+}
+
+# A function of a graph and a fold's number that gives the bn.fit of its training rows, or why there is none.
+fold_fitter <- function(training, data, prior_size) {
+  if (is.null(training$columns)) return(function(graph, number) training$obstacle)
+  rows <- as_data(training$columns, own_names(training$names, data))
+  for (name in intersect(names(Filter(is.factor, rows)), names(data))) {
+    # The user's own levels, whatever their encoding, and their order if they have one.
+    own <- data[[name]]
+    if (nlevels(own) == nlevels(rows[[name]])) {
+      attributes(rows[[name]]) <- list(levels = levels(own), class = c(if (is.ordered(own)) "ordered", "factor"))
+    }
+  }
+  # bnlearn has a prior only for wholly discrete networks.
+  prior <- if (prior_size > 0 && all(vapply(rows, is.factor, NA))) list(method = "bayes", iss = prior_size)
+  function(graph, number) {
+    kept <- rep.int(seq_len(nrow(rows)), training$counts[[number]])
+    fit <- function(...) bnlearn::bn.fit(graph, list2DF(lapply(rows, `[`, kept)), ...)
+    # Its warnings are of levels that a fold happens to lack.
+    tryCatch(suppressWarnings(do.call(fit, as.list(prior))), error = conditionMessage)
+  }
 }
 
 # Listed rows are checked here, because Python's messages would count them from 0.
@@ -44,21 +74,24 @@ plain_folds <- function(folds, rows) {
   unname(lapply(folds, function(fold) array(fold - 1)))
 }
 
-# bnlearn's own method fails on the name of a search that it does not have.
+# bnlearn's own method has no words for our searches and scores.
 print.ps_cv <- function(x, ...) {
   run <- if (inherits(x, "bn.kcv.list")) x[[1]] else x
-  score <- attr(run, "score")
-  subject <- if (is.null(score)) "a fixed graph" else paste0(format(score), ", by ", attr(run, "bn"))
-  cat("Cross-validation (", attr(run, "method"), ") of ", subject, "\n", sep = "")
+  about <- attr(run, "pyscore")
+  subject <- if (is.null(about$score)) "a fixed graph" else paste0(format(about$score), ", by ", about$method)
+  rows <- format(about$rows, big.mark = ",", scientific = FALSE)
+  cat("Cross-validation (", attr(run, "method"), ") of ", subject, ", on ", rows, " rows\n", sep = "")
   cat("Held-out loss per row:", format(bnlearn::loss(x)), fill = TRUE)
+  unfitted <- unlist(lapply(run, `[[`, "unfitted"))
+  writeLines(strwrap(c(about$notes, if (length(unfitted)) paste("Folds have no `fitted`:", unfitted[1]))))
   invisible(x)
 }
 
 ps_boot <- function(data, score = NULL, method = "boss", resamples = 200, scheme = "subsample", whitelist = NULL,
-                    blacklist = NULL, max_parents = NULL, seed = 0, ...) {
+                    blacklist = NULL, max_parents = NULL, seed = 0, ..., maxp = NULL) {
   search <- plain_search(
-    whitelist, blacklist,
-    method = method, resamples = resamples, scheme = scheme, max_parents = max_parents, seed = seed
+    whitelist, blacklist, max_parents, maxp,
+    method = method, resamples = resamples, scheme = scheme, seed = seed
   )
   result <- python("bootstrap", plain_data(data, ...), plain_score(score), search)
   nodes <- own_names(result$nodes, data)
@@ -71,18 +104,18 @@ ps_boot <- function(data, score = NULL, method = "boss", resamples = 200, scheme
   structure(
     pairs[pairs$from != pairs$to, ],
     row.names = seq_len(nrow(pairs) - length(nodes)), class = c("bn.strength", "data.frame"),
-    nodes = nodes, method = "bootstrap", threshold = result$threshold
+    nodes = nodes, method = "bootstrap", threshold = result$threshold,
+    illegal = illegal_arcs(result$learning, data), pyscore = as_about(result$about)
   )
 }
 
 ps_tune <- function(data, score = NULL, method = "auto", folds = 10, prior_size = 1, whitelist = NULL,
-                    blacklist = NULL, max_parents = NULL, seed = 0, ...) {
-  search <- plain_search(
-    whitelist, blacklist,
-    method = method, prior_size = prior_size, max_parents = max_parents, seed = seed
-  )
+                    blacklist = NULL, max_parents = NULL, seed = 0, ..., maxp = NULL) {
+  search <- plain_search(whitelist, blacklist, max_parents, maxp, method = method, prior_size = prior_size, seed = seed)
   table <- plain_data(data, ...)
   search$folds <- plain_folds(folds, nrow(data))
   result <- python("tune", table, plain_score(score), search)
-  list(best = as_ps_score(result$best), table = as_frame(result$trials), dag = as_bn(result$dag, data))
+  dag <- as_learned(result$graph, as_learning(result, data, whitelist, blacklist), data)
+  about <- dag$learning$pyscore
+  list(best = about$score, table = as_frame(result$trials), dag = dag, rows = about$rows)
 }

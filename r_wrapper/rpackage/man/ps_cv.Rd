@@ -5,23 +5,26 @@
 \usage{
 ps_cv(data, x = NULL, score = NULL, method = "auto", folds = 10, repeats = 1,
   holdout = NULL, prior_size = 1, whitelist = NULL, blacklist = NULL,
-  max_parents = NULL, seed = 0, ...)
+  max_parents = NULL, seed = 0, ..., maxp = NULL, fit = TRUE)
 }
 \arguments{
 \item{data}{A data frame or a matrix: see \link{pyscore-package}.}
 \item{x}{A \code{bn} or a \code{bn.fit}. Without one, a graph is learned inside each fold.}
 \item{score}{A score, such as \code{bdeu()}, or its name. With \code{NULL}, the columns decide.}
-\item{method, whitelist, blacklist, max_parents}{As in \code{\link{ps_learn}}.}
+\item{method, whitelist, blacklist, max_parents, maxp}{As in \code{\link{ps_learn}}.}
 \item{folds}{How many, or a list of vectors of held-out row numbers.}
 \item{repeats}{How many times to split the rows afresh.}
 \item{holdout}{Instead of folds, hold out this share or number of the rows.}
 \item{prior_size}{The weight of the prior on discrete nodes' tables: \code{iss} in \code{bn.fit}.}
 \item{seed}{The seed of all random choices. \code{set.seed()} plays no part.}
+\item{fit}{Whether to give each fold its \code{fitted}, which on large tables takes most of the time.}
 \item{\dots}{How to read the data: see \link{pyscore-package}.}
 }
 \value{
 A \code{bn.kcv}, or with repeats a \code{bn.kcv.list}, for bnlearn's \code{loss()} and \code{plot()}.
-Each fold holds its \code{test} rows, its \code{graph} and its \code{loss}.
+Each fold holds its \code{test} rows, its \code{graph}, \code{learning} and \code{loss}, and \code{fitted}: the
+\code{bn.fit} of its training rows. Where bnlearn has no such model, \code{unfitted} says why. The attribute
+\code{pyscore} holds the \code{score}, the \code{method}, the \code{rows} counted and \code{notes}.
 }
 \examples{
 loss(ps_cv(learning.test, hc(learning.test)))

@@ -7,8 +7,8 @@ Every score also has a constructor, which is its name with \code{_} for \code{-}
 }
 \usage{ps_make_score(name, ...)}
 \arguments{
-\item{name}{Such as \code{"sem-bic"}.}
-\item{\dots}{Its parameters, under our names or Tetrad's.}
+\item{name}{Such as \code{"sem-bic"}. One of bnlearn's, such as \code{"bde"}, brings bnlearn's defaults.}
+\item{\dots}{Its parameters, under our names, Tetrad's or bnlearn's.}
 }
 \value{A list of the \code{name} and the checked \code{settings}, which can be saved and sent to a cluster.}
 \examples{

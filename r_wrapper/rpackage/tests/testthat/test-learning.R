@@ -25,14 +25,41 @@ test_that("whitelists and blacklists follow bnlearn's rules", {
     expect_true("F" %in% nbr(learn(whitelist = both), "C"))
     expect_false("B" %in% nbr(learn(blacklist = rbind(c("A", "B"), c("B", "A"))), "A"))
   }
-  expect_true(joins(ps_learn(few, whitelist = data.frame(to = "C", from = "F")), "F", "C"))
+  expect_error(hc(few, whitelist = both), "both directions")
+  for (turned in list(data.frame(to = "C", from = "F"), cbind(To = "C", parent = "F"))) {
+    expect_refusal(ps_learn(few, whitelist = turned), "ambiguous: bnlearn goes by their position")
+    expect_refusal(ps_boot(few, blacklist = turned), "Put from first")
+  }
   kept <- ps_learn(learning.test, whitelist = c("A", "B"), blacklist = both)
   expect_identical(whitelist(kept), cbind(from = "A", to = "B"))
   expect_same_graph(cpdag(kept, wlbl = TRUE), truth)
   expect_same_graph(ps_learn(few, whitelist = both[0, ]), ps_learn(few))
   expect_refusal(ps_learn(few, whitelist = c("A", "b")), 'whitelist or blacklist names "b"')
-  expect_refusal(ps_learn(few, blacklist = 1:2), "two columns of node names")
+  expect_refusal(ps_learn(few, blacklist = 1:3), "two columns of node names")
   expect_refusal(ps_learn(few, whitelist = list(c("A", "B"), c("B", "C"), c("C", "A"))), "cycle")
+})
+
+test_that("numbers in a list of arcs are names, as in bnlearn", {
+  names(few) <- c(6, 5, 10, 3, 2, 100)
+  arcs <- data.frame(from = c(10, 5), to = c(100, 3))
+  for (given in list(arcs, as.matrix(arcs), list(c(10, 100), c(5, 3)))) {
+    dag <- ps_learn(few, whitelist = given)
+    expect_true(joins(dag, "10", "100") && joins(dag, "5", "3"))
+  }
+  expect_same_graph(ps_learn(few, "bic", "hc", whitelist = c(10, 100)), hc(few, whitelist = c("10", "100")))
+  expect_refusal(ps_learn(marks, whitelist = c(1, 2)), 'names "1"')
+})
+
+test_that("bnlearn's spellings mean what they mean there", {
+  expect_same_graph(ps_learn(asia, "bde", "hc", maxp = 1), hc(asia, score = "bde", maxp = 1))
+  expect_same_graph(ps_learn(asia, "bde", "hc", iss = 50, maxp = Inf), hc(asia, score = "bde", iss = 50))
+  for (type in c("bde", "bic", "bds", "ebic", "k2")) {
+    expect_close(ps_score(truth, few, type, scale = "bnlearn"), score(truth, few, type = type))
+  }
+  expect_identical(ps_tune(few, "bde", folds = 2, iss = c(1, 5), maxp = 0)$table$edges, c(0L, 0L))
+  expect_refusal(ps_learn(few, maxp = 1, max_parents = 2), "Give only one")
+  expect_refusal(ps_learn(few, bdeu(), iss = 1), "Give iss to the score's constructor")
+  expect_refusal(ps_learn(few, "bic", iss = 1), 'There is no argument "iss"')
 })
 
 test_that("ps_cv gives bn.cv's losses", {
@@ -64,7 +91,7 @@ test_that("ps_boot gives a real bn.strength", {
   ours <- ps_boot(learning.test, bdeu(), resamples = 20)
   theirs <- boot.strength(few, R = 1, algorithm = "hc")
   expect_identical(ours[c("from", "to")], theirs[c("from", "to")])
-  expect_setequal(names(attributes(ours)), names(attributes(theirs)))
+  expect_setequal(names(attributes(ours)), c(names(attributes(theirs)), "pyscore"))
   expect_equal(unlist(ours[ours$from == "D" & ours$to == "C", 3:4]), c(strength = 1, direction = 0))
   expect_same_graph(averaged.network(ours), cpdag(truth))
   noisy <- ps_boot(few[1:100, ], bdeu(), resamples = 20, scheme = "bnlearn")

@@ -64,10 +64,48 @@ test_that("NA is a gap in every kind of column", {
   expect_false(ps_score(dag, data, missing = "em") == total)
 })
 
+test_that("what is.na calls missing is missing", {
+  # As haven's labelled_spss does, this class keeps -99 and calls it missing.
+  registerS3method("is.na", "marked", function(x) unclass(x) %in% c(-99, attr(x, "code")), baseenv())
+  marked <- function(x, ...) structure(x, class = c("marked", oldClass(x)), ...)
+  dag <- model2network("[x][y|x]")
+  clean <- data.frame(y = marks$ALG, x = rep(1:2, 44))
+  columns <- list(
+    marked(c(-99, 2:88 / 2)), marked(c(-99L, clean$x[-1])), marked(c("-99", letters[clean$x[-1]])),
+    marked(factor(c(3, clean$x[-1])), code = 3)
+  )
+  for (column in columns) {
+    data <- replace(clean, "x", list(column))
+    clean$x <- replace(`oldClass<-`(column, oldClass(column)[-1]), 1, NA)
+    expect_warning(total <- ps_score(dag, data), "Dropped 1 of 88")
+    expect_close(total, ps_score(dag, clean[-1, ]))
+  }
+  expect_refusal(ps_score(dag, clean, weights = columns[[1]]), "weights holds NA")
+})
+
+test_that("text need not be UTF-8", {
+  skip_if_not(l10n_info()$`UTF-8`)
+  unmarked <- rawToChar(as.raw(c(0x63, 0x61, 0x66, 0xe9)))
+  for (word in list(unmarked, `Encoding<-`(unmarked, "latin1"))) {
+    data <- few[c("A", "B")]
+    levels(data$A) <- c(word, "b", "c")
+    names(data)[2] <- word
+    dag <- ps_learn(data, "bde", whitelist = c(word, "A"))
+    expect_identical(nodes(dag), names(data))
+    expected <- score(model2network("[B][A|B]"), few[c("A", "B")], type = "bde")
+    expect_close(ps_score(dag, data, "bde"), expected)
+    expect_close(ps_score(dag, replace(data, 1, list(as.character(data$A))), "bde", discrete = word), expected)
+    expect_close(score(dag, data, type = "custom-score", fun = ps_custom_score("bde")), expected)
+    expect_identical(dimnames(coef(ps_cv(data, dag, folds = 2)[[1]]$fitted)$A)[[1]], levels(data$A))
+    expect_identical(ps_boot(data, resamples = 2)$from, names(data))
+    expect_warning(ps_score(dag, data, missing_values = word), "Dropped")
+  }
+})
+
 test_that("the options of a table work", {
   counted <- as.data.frame(table(few))
   expect_close(ps_score(truth, counted, bdeu(), weights = "Freq"), ps_score(truth, few, bdeu()))
-  expect_close(ps_score(truth, counted, bdeu(), weights = counted$Freq), ps_score(truth, few, bdeu()))
+  expect_close(ps_score(truth, counted, bdeu(), weights = counted$Freq, exclude = "Freq"), ps_score(truth, few, bdeu()))
   dag <- model2network("[cyl][mpg|cyl]")
   expect_close(ps_score(dag, mtcars, continuous = "cyl"), ps_score(dag, mtcars, sem_bic()))
   expect_identical(nodes(ps_learn(few, exclude = c("A", "B"))), c("C", "D", "E", "F"))
