@@ -6,8 +6,11 @@ IN_ENV := PATH="$(CURDIR)/$(ENV)/bin:$$PATH"
 WORKERS ?= auto
 # Compiled code checks no index, so a stray one would corrupt memory and might pass every test.
 BOUNDS_CHECKED = NUMBA_BOUNDSCHECK=1 pytest -n $(WORKERS) --dist loadfile -m "not r" tests/scores tests/search tests/stats
+# Those that lean on the libraries: files, frames, compiled scores and searches, plots and widgets.
+OLDEST_TESTS := tests/test_*.py tests/cli tests/graph tests/stats tests/table tests/scores/test_oracle.py \
+	tests/scores/test_stored_bnlearn.py tests/validation/test_running.py tests/widgets/test_explorer.py
 
-.PHONY: demo test check bench bench-quick
+.PHONY: demo test test-oldest check bench bench-quick
 
 demo: .venv/core
 	.venv/bin/pyscore demo
@@ -23,10 +26,14 @@ test: check
 	$(IN_ENV) $(BOUNDS_CHECKED)
 	@echo "Left out the R and browser tests: they need micromamba, mamba or conda on PATH."
 else
-test: check .env/oldest/bin/python
+test: check test-oldest
 	$(IN_ENV) OLDEST_PYTHON="$(CURDIR)/.env/oldest/bin/python" pytest -n $(WORKERS) --dist loadfile
 	$(IN_ENV) $(BOUNDS_CHECKED)
 endif
+
+# Python 3.11 with the lowest version that pyproject.toml allows of each dependency.
+test-oldest: .env/lowest/installed
+	.env/lowest/bin/pytest -n $(WORKERS) --dist loadfile -m "not r and not browser" $(OLDEST_TESTS)
 
 bench: .env/peers
 	$(IN_ENV) python benchmarks/run.py --write
@@ -56,6 +63,12 @@ bench-quick: .env/peers
 
 .env/oldest/bin/python: | .env/built
 	"$(CONDA)" create --quiet --yes --prefix "$(CURDIR)/.env/oldest" --override-channels --channel conda-forge python=3.11
+
+.env/lowest/installed: pyproject.toml | .env/oldest/bin/python
+	.env/oldest/bin/python -m venv --clear .env/lowest
+	.env/lowest/bin/python tooling/oldest_dependencies.py > .env/lowest/constraints.txt
+	.env/lowest/bin/pip install --quiet --constraint .env/lowest/constraints.txt --editable ".[test]"
+	touch $@
 
 # pgmpy is here for the networks that it ships, so its own dependencies are not needed.
 .env/peers: .env/tools

@@ -1,6 +1,6 @@
-"""Run mypy and the import rules on the source, laid out as it is when installed.
+"""Check the source's types, import rules and declared dependencies, laid out as it is when installed.
 
-At the checkout's root both tools would silently skip r_wrapper/ and widgets/.
+At the checkout's root the tools would silently skip r_wrapper/ and widgets/.
 """
 
 import shutil
@@ -22,6 +22,7 @@ def check(root: Path) -> int:
         commands = (
             ["mypy", "--cache-dir", str(ROOT / ".mypy_cache"), "-p", "pyscore"],
             ["lint-imports", "--no-cache"],
+            ["deptry", "--no-ansi", "pyscore"],
         )
         return max(subprocess.run(command, cwd=folder, check=False).returncode for command in commands)
 
