@@ -222,7 +222,7 @@ def test_dagitty_as_a_file_and_as_text(read):
 
 
 def test_names_in_brackets_that_edges_use_keep_them(read):
-    assert read("Graph Nodes:\n(a);(b)\n\nGraph Edges:\n1. (a) --> b\n").nodes == ("(a)", "b")
+    assert read("Graph Nodes:\n(a);(b);[c]\n\nGraph Edges:\n1. (a) --> b\n").nodes == ("(a)", "b", "c")
 
 
 def test_deep_and_long_dot(read):

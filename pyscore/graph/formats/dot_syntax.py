@@ -82,7 +82,7 @@ class Parser:
         groups, arrows = [self._group(defaults, level)], []
         while self._token["arrow"]:
             arrows.append(self._take()["arrow"])
-            groups.append(self._group(defaults, level))
+            groups.append(self._group(defaults, level, after_arrow=True))
         attributes = self._attributes()
         for arrow, (lefts, rights) in zip(arrows, pairwise(groups), strict=True):
             self.links += (Link(a, arrow, b, defaults | attributes) for a, b in product(lefts, rights))
@@ -90,14 +90,16 @@ class Parser:
             self.nodes[node] |= attributes
         return [node for group in groups for node in group]
 
-    def _group(self, defaults: Attributes, level: int) -> list[str]:
+    def _group(self, defaults: Attributes, level: int, after_arrow: bool = False) -> list[str]:
         """The nodes of a subgraph, or of a list with commas. A setting such as `rankdir=LR` has none."""
         members: dict[str, None] = {}
         if self._keyword("subgraph") and self._token["sign"] != "{":
             members = self._subgraphs.setdefault(self._name(), {})
         if self._accept("{"):
-            members |= self._statements(defaults, level + 1)
-            return list(members)
+            added = self._statements(defaults, level + 1)
+            members |= added
+            # A subgraph may be reopened, and only an edge needs its earlier nodes again.
+            return list(members if after_arrow or self._token["arrow"] else added)
         while not members or self._accept(","):
             name = self._name()
             if self._accept("="):

@@ -13,7 +13,7 @@ HEADING = re.compile(r"(graph (?:nodes|edges|(?:node |edge )?attributes)|[a-z ]*
 FREQUENCIES = re.compile(r"\s\[(?:[^][]|\[[^][]*\])*+\]:.*")  # of a bootstrap: [a --> b]:0.9;[no edge]:0.1
 REMARKS = re.compile(r"(?:\s+(?:dd|pd|nl|pl))*(?:\s+\[.*)?")
 NO_EDGE = re.compile(r"\s\.\.\.\s")  # a pair that most resamples left apart
-LATENT = re.compile(r"\((.+)\)")
+IN_BRACKETS = re.compile(r"\(.+\)|\[.+\]")  # a latent node, or one that selects the rows
 
 
 def write(graph: Graph) -> str:
@@ -29,16 +29,16 @@ def _text(nodes: Sequence[str], edges: Sequence[str]) -> str:
 
 def _fits(name: str) -> bool:
     is_syntax = re.search(r"[;,]|\]:", name) or MARK.search(f" {name} ") or HEADING.match(name)
-    return is_plain(name) and not (is_syntax or LATENT.fullmatch(name))
+    return is_plain(name) and not (is_syntax or IN_BRACKETS.fullmatch(name))
 
 
 def parse(text: str) -> Graph:
     nodes, lines = _sections(text)
-    # Older versions of Tetrad part the nodes by spaces. A lone name, as we write it, may have some too.
+    # Spaces may be all that parts the nodes, unless this is a lone node just as we write it.
     if nodes and len(nodes) == 1 and text != _text(nodes, []):
         nodes = nodes[0].split()
-    # A latent node is listed in brackets, which its edges leave off.
-    bare = {node: latent[1] for node in nodes or () if (latent := LATENT.fullmatch(node))}
+    # Tetrad's edges leave off a node's brackets. Where they do not, the brackets are part of its name.
+    bare = {node: node[1:-1] for node in nodes or () if IN_BRACKETS.fullmatch(node)}
     known = {*(nodes or ()), *bare.values()}
     edges: list[Edge] = []
     undirected: list[Edge] = []
@@ -50,16 +50,13 @@ def parse(text: str) -> Graph:
             a, mark, b = _edge(line, known)
             edge = (b, a) if mark.startswith("<") else (a, b)
             if nodes is None:
-                check_undeclared(
-                    edge, "list the nodes under 'Graph Nodes:' and the edges under 'Graph Edges:'"
-                )
+                check_undeclared(edge, "list the nodes under 'Graph Nodes:', above 'Graph Edges:'")
             elif not known.issuperset(edge):
-                Graph([edge], nodes)  # raises, with the nearest name
+                Graph([edge], sorted(known))  # raises, with the nearest name
             (undirected if mark in ("--", "---") else edges).append(edge)
     ends = set(ends_of(edges + undirected))
-    return Graph(
-        edges, nodes and [node if node in ends else bare.get(node, node) for node in nodes], undirected
-    )
+    names = nodes and [node if node in ends else bare.get(node, node) for node in nodes]
+    return Graph(edges, names, undirected)
 
 
 def _sections(text: str) -> tuple[list[str] | None, list[tuple[int, str]]]:
