@@ -1,7 +1,7 @@
 """The bridge to R and bnlearn. R starts at the first call, and not on import."""
 
 from pyscore.graph.convert import from_bn
-from pyscore.r_wrapper.crosschecking import CrossCheck, crosscheck
-from pyscore.r_wrapper.embedded import attach, to_bn
+from pyscore.r_wrapper.crosschecking import CrossCheck
+from pyscore.r_wrapper.embedded import attach, crosscheck, to_bn
 
 __all__ = ["CrossCheck", "attach", "crosscheck", "from_bn", "to_bn"]

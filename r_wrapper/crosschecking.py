@@ -9,7 +9,6 @@ import pyscore as ps
 from pyscore._display import Displayed, Section, on_rows
 from pyscore.errors import PyscoreError, held_back
 from pyscore.learning import whole_number
-from pyscore.r_wrapper import embedded
 from pyscore.r_wrapper.arguments import Plain, plain_columns, plain_graph
 from pyscore.scores.base import NoCounterpart
 from pyscore.table import Dataset, as_table
@@ -20,17 +19,6 @@ if TYPE_CHECKING:
 TOLERANCE = 1e-9
 _NODE_COLUMNS = ("node", "pyscore", "converted", "bnlearn", "difference")
 _FOLD_COLUMNS = ("fold", "pyscore", "bnlearn", "difference")
-
-
-def crosscheck(
-    data: Any, graph: Any, score: Any = None, *, folds: int | None = None, seed: int = 0
-) -> "CrossCheck":
-    """Score a graph here and in live bnlearn, with matching arguments.
-
-    folds: also compare the loss of cross-validation, on the same folds, which `seed` draws.
-    """
-    posed = pose(data, graph, score, folds, seed)
-    return CrossCheck(posed["ours"], posed["task"] and embedded.ask("run_bnlearn", posed["task"]))
 
 
 def pose(data: Any, graph: Any, score: Any, folds: int | None, seed: int) -> Plain:

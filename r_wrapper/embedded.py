@@ -9,6 +9,7 @@ from typing import Any
 from pyscore.errors import PyscoreError, warn
 from pyscore.graph import as_graph
 from pyscore.r_wrapper.arguments import plain_graph
+from pyscore.r_wrapper.crosschecking import CrossCheck, pose
 from pyscore.r_wrapper.registry import INSTALL_R, R_SOURCE, install_advice, installation
 
 
@@ -23,6 +24,17 @@ def to_bn(graph: Any) -> Any:
     from rpy2.robjects import ListVector
 
     return ListVector(bn)
+
+
+def crosscheck(
+    data: Any, graph: Any, score: Any = None, *, folds: int | None = None, seed: int = 0
+) -> CrossCheck:
+    """Score a graph here and in live bnlearn, with matching arguments.
+
+    folds: also compare the loss of cross-validation, on the same folds, which `seed` draws.
+    """
+    posed = pose(data, graph, score, folds, seed)
+    return CrossCheck(posed["ours"], posed["task"] and ask("run_bnlearn", posed["task"]))
 
 
 def ask(function: str, *arguments: Any) -> Any:
