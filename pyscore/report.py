@@ -13,7 +13,6 @@ from pyscore.scorer import SCORE, SINGULAR, Scorer, bind
 from pyscore.scores import Score
 from pyscore.scores.base import Counterpart, Families, NoCounterpart
 from pyscore.table import as_table
-from pyscore.table.weights import fractional
 
 if TYPE_CHECKING:
     import polars as pl
@@ -106,10 +105,9 @@ class GraphScore(Displayed):
         families = Families(
             statistics, self._parents, self._terms[:, SCORE].copy(), bool(self._terms[:, SINGULAR].any())
         )
-        if statistics.missing != "drop":
+        if not statistics.missing.complete:
             raise NoCounterpart(name, f"missing={statistics.missing!r}")
-        weights = getattr(statistics.source, "weights", None)
-        if weights is not None and fractional(weights):
+        if statistics.has_sampling_weights:
             raise NoCounterpart(name, "sampling weights")
         if name == "Tetrad":
             return self.score.in_tetrad(families)

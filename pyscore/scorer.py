@@ -214,7 +214,7 @@ class Scorer:
             if parents
             else repr(name)
         )
-        if self.statistics.missing == "available":
+        if self.statistics.missing.per_family:
             return f"Too few rows are complete for {family}. Give it fewer parents, or try missing='em'."
         return (
             f"The score of {family} is too large for a number. Give it fewer parents, or milder parameters."

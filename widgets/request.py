@@ -63,7 +63,7 @@ class Request:
             with suppress(PyscoreError):
                 statistics = kind().statistics(self.table, self.columns, None)
                 # Preparing can copy a large table, and scores differ only over covariances and gaps.
-                if not statistics.has_rows or statistics.missing != "drop":
+                if not statistics.has_rows or not statistics.missing.complete:
                     kind().prepare(statistics)
                 fitting.append(kind)
         return fitting

@@ -10,7 +10,7 @@ from pyscore.stats.statistics import Statistics
 
 
 def counts_for(score: Score, statistics: Statistics) -> Counts:
-    if statistics.missing == "em":
+    if statistics.missing.estimated:
         raise PyscoreError(
             f"{type(score).__name__} works from counts, and missing='em' estimates a covariance. "
             "Use missing='available' or 'drop', or DegenerateGaussianBic."

@@ -13,7 +13,7 @@ from pyscore.scores.base import Binding
 from pyscore.stats.basis import basis
 from pyscore.stats.cholesky import cholesky
 from pyscore.stats.correlations import Stored, available, on_demand
-from pyscore.stats.standard import Standard
+from pyscore.stats.standardiser import Standardiser
 from pyscore.stats.statistics import Statistics
 
 MOST_PRECOMPUTED = 5000
@@ -65,7 +65,7 @@ def bind_regression(
     def explain(node: int, parents: Sequence[int]) -> list[str]:
         return _singularities(statistics, regression(len(parents)), node, parents, shrinkage)
 
-    plain = not len(ridge) and statistics.missing != "available"
+    plain = not len(ridge) and not statistics.missing.per_family
     return Binding(
         regression,
         seconds,
@@ -76,9 +76,11 @@ def bind_regression(
     )
 
 
-def _source(statistics: Statistics, precompute: bool | None) -> tuple[Standard, Callable[[int], Any], float]:
+def _source(
+    statistics: Statistics, precompute: bool | None
+) -> tuple[Standardiser, Callable[[int], Any], float]:
     """Where correlations come from, as a function of the widest family, and what a family then takes."""
-    if statistics.missing == "available":
+    if statistics.missing.per_family:
         if precompute:
             raise PyscoreError(
                 "With missing='available' each family has its own covariance. "
@@ -88,8 +90,8 @@ def _source(statistics: Statistics, precompute: bool | None) -> tuple[Standard, 
         return standard, available(rows, statistics.dataset.weights), 1e-8 * rows.shape[1]
     if precompute is None:
         wide = statistics.has_rows and statistics.widths.sum() > MOST_PRECOMPUTED
-        precompute = not wide or statistics.missing == "em" or statistics.rows > statistics.widths.sum()
-    elif not precompute and statistics.missing == "em":
+        precompute = not wide or statistics.missing.estimated or statistics.rows > statistics.widths.sum()
+    elif not precompute and statistics.missing.estimated:
         raise PyscoreError("missing='em' estimates the whole covariance. Leave precompute_covariances unset.")
     if precompute or not statistics.has_rows:
         standard, matrix = statistics.correlations

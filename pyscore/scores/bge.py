@@ -49,7 +49,7 @@ class BGe(Score):
     )
 
     def prepare(self, statistics: Statistics) -> Binding:
-        if statistics.missing == "available":
+        if statistics.missing.per_family:
             raise PyscoreError("BGe needs one covariance for all families. Use missing='em' or 'drop'.")
         mu, w, rows = self.mean_prior_size, self.covariance_prior_size, float(statistics.rows)
         t = mu * (w - 1) / (mu + 1)

@@ -45,7 +45,7 @@ class ConditionalGaussianBic(Score):
         standard, values = continuous.standard_rows
         source, rows = available(values, statistics.dataset.weights), float(statistics.rows)
         per_parameter, length = self.penalty_discount * float(np.log(rows)), statistics.dataset.length
-        storable = statistics.missing == "drop" and 0 < len(values) <= _MOST_STORED
+        storable = statistics.missing.complete and 0 < len(values) <= _MOST_STORED
         ungrouped = Stored(continuous.correlations[1] if storable else np.empty((0, 0)), rows)
 
         def kernel(room: int) -> Conditional:
@@ -132,7 +132,7 @@ def _regress_cells(
     for position in range(0 if stored else p + 1):
         # A search changes one parent at a time. With no missing values the other columns' rows stay the same.
         tag = grouped.keys[slot] ^ scramble(work.columns[position])
-        source.stale[position] = counter.has_gaps or kernel.gathered[side, position] != tag
+        source.stale[position] = counter.incomplete or kernel.gathered[side, position] != tag
         kernel.gathered[side, position] = tag
     used = log_unexplained = 0.0
     singular = doubtful = False

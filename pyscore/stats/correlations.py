@@ -1,7 +1,7 @@
-"""Three sources of correlations for compiled code: a stored matrix, the rows, and rows with gaps.
+"""Three sources of correlations for compiled code: a stored matrix, the rows, and incomplete rows.
 
 Each can `fill` the lower triangle of a block for some columns. A constant column is all zeros, its
-diagonal entry too. The sources without gaps also say which `row` of their `matrix` is a column's.
+diagonal entry too. The complete sources also say which `row` of their `matrix` is a column's.
 """
 
 from collections.abc import Callable
@@ -12,8 +12,8 @@ import numpy as np
 from pyscore._jit import reordered, routine, with_methods
 from pyscore.stats.moments import dot
 
-_ROWS_AT_ONCE = 16
-_CACHED_CELLS = 2**22
+_ROWS_AT_ONCE = 16  # enough that arithmetic, and not reading the data, takes the time
+_CACHED_CELLS = 2**22  # 32 MB a thread
 
 
 @with_methods
@@ -75,7 +75,7 @@ class Available(NamedTuple):
     standard: np.ndarray
     roots: np.ndarray  # of the weights; empty if there are none
     rows: float
-    gaps: np.ndarray  # per column
+    incomplete: np.ndarray  # per column
     every: np.ndarray  # the row numbers
     chosen: np.ndarray
     gathered: np.ndarray
@@ -89,7 +89,7 @@ class Available(NamedTuple):
 def available(standard: np.ndarray, weights: np.ndarray | None) -> Callable[[int], Available]:
     """A function that gives a thread its own source for families of up to some width."""
     length = standard.shape[1]
-    every, gaps = np.arange(length, dtype=np.uint32), np.isnan(standard.sum(axis=1))
+    every, incomplete = np.arange(length, dtype=np.uint32), np.isnan(standard.sum(axis=1))
     roots, rows = (
         (np.empty(0), float(length)) if weights is None else (np.sqrt(weights), float(weights.sum()))
     )
@@ -97,7 +97,7 @@ def available(standard: np.ndarray, weights: np.ndarray | None) -> Callable[[int
         standard,
         roots,
         rows,
-        gaps,
+        incomplete,
         every,
         np.empty_like(every),
         np.empty((width + 1, length)),
@@ -115,7 +115,7 @@ def fill_from_rows(
     The values are gathered from `offset` on, so a caller with several sets of rows can keep them all.
     """
     for column in columns:
-        if source.gaps[column]:
+        if source.incomplete[column]:
             values, complete = source.standard[column], np.uint64(0)
             for row in rows:
                 source.chosen[complete] = row

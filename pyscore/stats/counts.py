@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pyscore._jit import from_bits, inlined, routine, scramble, to_bits
+from pyscore.stats.configurations import discrete_columns, merge_repeats
 from pyscore.stats.partition import Columns
 from pyscore.stats.tally import Tally, bitmaps, count, count_present, tally
 from pyscore.table.dataset import Dataset
@@ -19,9 +20,11 @@ N_LOG_N = -1.0
 ROWS = -2.0
 OCCUPIED = -3.0
 
-_FEW = 32
-_MOST_REPEATED_CELLS = 2**28
-_MOST_REMEMBERED = 2**22
+_FEW = 32  # Most cells have fewer rows, and the term of each such count is computed only once.
+_ROWS_WORTH_MERGING = 32  # per possible configuration: bitmaps count about so many rows for one weighted row
+_MOST_REPEATS = 8  # per row on average, which keeps well below that
+_MOST_REPEATED_CELLS = 2**28  # a byte each
+_MOST_REMEMBERED = 2**22  # 16 bytes each
 
 
 class Counter(NamedTuple):
@@ -34,7 +37,7 @@ class Counter(NamedTuple):
     slots: np.ndarray  # per variable: its column among the discrete ones
     levels: np.ndarray  # per variable
     rows: float
-    has_gaps: bool
+    incomplete: bool
 
 
 class Counts:
@@ -43,13 +46,13 @@ class Counts:
     def __init__(self, dataset: Dataset) -> None:
         self._dataset = dataset
         self.levels = np.array([len(names or ()) for names in dataset.levels], np.int64)
-        weights = np.empty(0) if dataset.weights is None else np.array(dataset.weights)
-        codes = np.require(dataset.codes, requirements=["C", "W"])
-        self.columns = Columns(codes, self.levels[self.levels > 0], weights)
-        self._merged = _repeated(_merge_repeats(self.columns) if dataset.missing == "drop" else self.columns)
+        self.columns, width = discrete_columns(dataset), len(dataset.codes)
+        possible = math.prod(map(float, self.columns.levels))
+        repetitive = width and dataset.missing.complete and possible * _ROWS_WORTH_MERGING <= dataset.length
+        self._merged = _repeated(merge_repeats(self.columns) if repetitive else self.columns)
         self._bitmaps = bitmaps(self._merged)
         self._memory = np.zeros((0, 2), np.int64)
-        self.expect(min(64 * len(codes) ** 2, 2 ** len(codes)))
+        self.expect(min(64 * width**2, 2**width))
 
     @property
     def seconds(self) -> float:
@@ -70,29 +73,18 @@ class Counts:
             self._dataset.slots,
             self.levels,
             self._dataset.rows,
-            self._dataset.missing != "drop",
+            not self._dataset.missing.complete,
         )
-
-
-def _merge_repeats(columns: Columns) -> Columns:
-    """One weighted row per configuration, if that leaves so few that it beats the bitmaps."""
-    shape = columns.levels.tolist()
-    if not shape or len(shape) > 31 or math.prod(shape) * 32 > columns.codes.shape[1]:
-        return columns
-    cell = np.zeros(columns.codes.shape[1], np.uint32)
-    for codes, levels in zip(columns.codes, shape, strict=True):
-        cell *= levels
-        cell += codes
-    weights = np.bincount(cell, columns.weights if len(columns.weights) else None)
-    occupied = np.flatnonzero(weights)
-    codes = np.array(np.unravel_index(occupied, shape), columns.codes.dtype, order="C")
-    return Columns(codes, columns.levels, weights[occupied].astype(float))
 
 
 def _repeated(columns: Columns) -> Columns:
     """Small whole weights as repeated rows, which bitmaps count far faster than a weighted histogram."""
     weights = columns.weights
-    few = len(weights) and weights.mean() <= 8 and weights.sum() * len(columns.codes) <= _MOST_REPEATED_CELLS
+    few = (
+        len(weights)
+        and weights.mean() <= _MOST_REPEATS
+        and weights.sum() * len(columns.codes) <= _MOST_REPEATED_CELLS
+    )
     if not few or fractional(weights):
         return columns
     rows = np.repeat(np.arange(len(weights)), weights.astype(np.int64))
@@ -120,14 +112,14 @@ def family_sum(counter: Counter, node: int, parents: np.ndarray, term: float) ->
 
 @inlined
 def parents_sum(counter: Counter, node: int, parents: np.ndarray, term: float) -> float:
-    """Over the parents' configurations, in the rows where the node has no gap."""
+    """Over the parents' configurations, in the rows where the node is not missing."""
     return _set_sum(counter, node, parents, False, term)
 
 
 @inlined
 def scaled_to_all_rows(counter: Counter, node: int, parents: np.ndarray, log_likelihood: float) -> float:
-    """A family with gaps is scored on its complete rows, and then counts as if it had them all."""
-    if not counter.has_gaps:
+    """An incomplete family is scored on its complete rows, and then counts as if it had them all."""
+    if not counter.incomplete:
         return log_likelihood
     rows = family_sum(counter, node, parents, ROWS)
     return log_likelihood * counter.rows / rows if rows > 0 else -np.inf
@@ -158,7 +150,7 @@ def _set_sum(counter: Counter, node: int, parents: np.ndarray, with_node: bool, 
         key ^= scramble(parent)
     if with_node:
         key ^= scramble(node)
-    elif counter.tally.bitmaps.gaps[counter.slots[node]]:
+    elif counter.tally.bitmaps.incomplete[counter.slots[node]]:
         key ^= scramble(-2 - node)
     # Threads share the table without a lock: an entry that two of them tore fails the XOR check.
     memory = counter.memory
@@ -179,7 +171,7 @@ def _cells(counter: Counter, node: int, parents: np.ndarray, with_node: bool) ->
     size = key = 0
     if with_node and len(parents):
         base[0], size, key = own, 1, scramble(own)
-    by_presence = not with_node and (len(parents) == 0 or counter.tally.bitmaps.gaps[own])
+    by_presence = not with_node and (len(parents) == 0 or counter.tally.bitmaps.incomplete[own])
     for parent in parents[: len(parents) if by_presence else -1]:
         base[size] = counter.slots[parent]
         key ^= scramble(base[size])

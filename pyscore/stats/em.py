@@ -1,32 +1,27 @@
-"""The maximum-likelihood covariance of rows with gaps, by expectation-maximisation."""
+"""The maximum-likelihood covariance of incomplete rows, by expectation-maximisation."""
 
 import numpy as np
 
 from pyscore._work import Job, serial_blas
-from pyscore.stats.moments import Moments
+from pyscore.stats.moments import Moments, centre
 
-_TOLERANCE = 1e-7
-_MOST_STEPS = 500
-_JITTER = 1e-12
+_TOLERANCE = 1e-7  # on the correlation scale, far below any sampling error
+_MOST_STEPS = 500  # Each closes about the observed share of the distance, so this serves columns 97% empty.
+_JITTER = 1e-12  # keeps collinear columns invertible
 
 
 def em_moments(block: np.ndarray, weights: np.ndarray) -> tuple[Moments, list[str]]:
-    """Moments of a (columns, rows) array with NaN for gaps, and notes on how they were reached."""
-    seen = ~np.isnan(block)
-    rows = float(weights.sum())
-    origin = block[np.arange(len(block)), seen.argmax(axis=1)]
-    shifted = np.where(seen, block - origin[:, None], 0.0)
-    centre = shifted @ weights / (seen @ weights)
-    shifted = np.where(seen, shifted - centre[:, None], 0.0)
-    spread = np.sqrt(shifted**2 @ weights / (seen @ weights))
-    varies = spread > 0
-    standard, gaps = (shifted[varies] / spread[varies, None]).T, ~seen[varies].T
+    """Moments of a (columns, rows) array with NaN where missing, and notes on how they were reached."""
+    rows, (origin, offset, variance) = float(weights.sum()), centre(block, weights)
+    deviation, varies = np.sqrt(variance), variance > 0
+    standard = (block[varies] / deviation[varies, None]).T
+    missing = np.isnan(standard)
 
     # With no more rows than columns, a column is an exact fit of the rest and the likelihood is unbounded.
     width = int(varies.sum())
-    prior_rows = 0.0 if (weights @ ~gaps).min(initial=rows) > 2 * width else max(1.0, width / 10)
-    with serial_blas(), Job("Filling gaps") as job:
-        mean, covariance, settled = job.run(lambda: _iterate(standard, gaps, weights, prior_rows, job))
+    prior_rows = 0.0 if (weights @ ~missing).min(initial=rows) > 2 * width else max(1.0, width / 10)
+    with serial_blas(), Job("Estimating the covariance") as job:
+        mean, covariance, settled = job.run(lambda: _iterate(standard, missing, weights, prior_rows, job))
 
     notes = []
     if prior_rows:
@@ -35,28 +30,28 @@ def em_moments(block: np.ndarray, weights: np.ndarray) -> tuple[Moments, list[st
     if not settled:
         notes.append(f"EM had not quite settled after {_MOST_STEPS} steps. Leave out the emptiest columns.")
     scatter = np.zeros((len(block), len(block)))
-    scatter[np.ix_(varies, varies)] = rows * covariance * np.outer(spread[varies], spread[varies])
-    centre[varies] += mean * spread[varies]
-    return Moments(rows, origin, centre, scatter), notes
+    scatter[np.ix_(varies, varies)] = rows * covariance * np.outer(deviation[varies], deviation[varies])
+    offset[varies] += mean * deviation[varies]
+    return Moments(rows, origin, offset, scatter), notes
 
 
 def _iterate(
-    standard: np.ndarray, gaps: np.ndarray, weights: np.ndarray, prior_rows: float, job: Job
+    standard: np.ndarray, missing: np.ndarray, weights: np.ndarray, prior_rows: float, job: Job
 ) -> tuple[np.ndarray, np.ndarray, bool]:
     width, rows = standard.shape[1], weights.sum()
-    groups = _by_gap_count(gaps)
+    groups = _by_missing_count(missing)
     mean, covariance = np.zeros(width), np.eye(width)
     for _ in range(_MOST_STEPS):
         precision = np.linalg.inv(covariance + _JITTER * np.eye(width))
-        filled = np.where(gaps, 0.0, standard - mean)
+        filled = np.where(missing, 0.0, standard - mean)
         pull = filled @ precision
         scatter = prior_rows * np.eye(width)
         for members, absent in groups:
             pairs = absent[:, :, None], absent[:, None, :]
-            doubt = np.linalg.inv(precision[pairs])
-            filled[members, absent] = -(doubt @ pull[members, absent][..., None])[..., 0]
+            uncertainty = np.linalg.inv(precision[pairs])
+            filled[members, absent] = -(uncertainty @ pull[members, absent][..., None])[..., 0]
             cells = (pairs[0] * width + pairs[1]).ravel()
-            scatter += np.bincount(cells, (doubt * weights[members, None]).ravel(), width**2).reshape(
+            scatter += np.bincount(cells, (uncertainty * weights[members, None]).ravel(), width**2).reshape(
                 width, width
             )
         shift = weights @ filled / rows
@@ -70,12 +65,12 @@ def _iterate(
     return mean, covariance, False
 
 
-def _by_gap_count(gaps: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
-    """Batches of rows with equally many gaps, and the columns of those gaps, for stacked linear algebra."""
-    counts = gaps.sum(axis=1)
+def _by_missing_count(missing: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Batches of rows with equally many missing values, and their columns, for stacked linear algebra."""
+    counts = missing.sum(axis=1)
     groups = []
     for count in np.unique(counts[counts > 0]):
         members = np.flatnonzero(counts == count)
         for batch in np.array_split(members, min(len(members), 1 + len(members) * count**2 // 2**22)):
-            groups.append((batch[:, None], np.nonzero(gaps[batch])[1].reshape(-1, count)))
+            groups.append((batch[:, None], np.nonzero(missing[batch])[1].reshape(-1, count)))
     return groups

@@ -10,8 +10,8 @@ from pyscore._jit import kernel, reordered
 from pyscore._work import Job, serial_blas
 from pyscore.table.dataset import Dataset
 
-_CELLS_IN_CACHE = 2**17
-_MOST_PIECES = 8
+_CELLS_IN_CACHE = 2**17  # a megabyte
+_MOST_PIECES = 8  # Each is a thread's work, and holds a matrix until all are merged.
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,15 +27,18 @@ class Moments:
     def mean(self) -> np.ndarray:
         return self.origin + self.offset
 
+    def mean_less(self, other: "Moments") -> np.ndarray:
+        return (self.origin - other.origin) + (self.offset - other.offset)
+
     def __add__(self, other: "Moments") -> "Moments":
         """The moments of both sets of rows (Chan, Golub and LeVeque 1979)."""
         rows = self.rows + other.rows
-        gap = (other.origin - self.origin) + (other.offset - self.offset)
-        scaled = gap * np.sqrt(self.rows * other.rows / rows)
+        shift = other.mean_less(self)
+        scaled = shift * np.sqrt(self.rows * other.rows / rows)
         scatter = np.multiply.outer(scaled, scaled)
         scatter += self.scatter
         scatter += other.scatter
-        return Moments(rows, self.origin, self.offset + gap * (other.rows / rows), scatter)
+        return Moments(rows, self.origin, self.offset + shift * (other.rows / rows), scatter)
 
 
 def merged(parts: Iterable[Moments]) -> Moments:
@@ -49,7 +52,7 @@ def widths_of(levels: Iterable[tuple[str, ...] | None]) -> np.ndarray:
 
 
 def design(dataset: Dataset, rows: slice | np.ndarray) -> np.ndarray:
-    """A fresh (design columns, rows) array, with NaN for gaps."""
+    """A fresh (design columns, rows) array, with NaN where missing."""
     values = dataset.block(rows)
     if not len(dataset.codes):
         return values
@@ -61,7 +64,7 @@ def design(dataset: Dataset, rows: slice | np.ndarray) -> np.ndarray:
             continue
         codes = dataset.codes[slot, rows]
         block[stop - width : stop] = codes == np.arange(1, width + 1, dtype=codes.dtype)[:, None]
-        if dataset.missing != "drop":
+        if not dataset.missing.complete:
             block[stop - width : stop, codes > width] = np.nan
     return block
 
@@ -69,10 +72,11 @@ def design(dataset: Dataset, rows: slice | np.ndarray) -> np.ndarray:
 def moments_of(
     dataset: Dataset, rows: np.ndarray | None = None, weights: np.ndarray | None = None
 ) -> Moments:
-    """The moments of a dataset without gaps, or of some `rows` of it under their own `weights`."""
+    """The moments of a complete dataset, or of some `rows` of it under their own `weights`."""
     length = dataset.length if rows is None else len(rows)
     weights = dataset.weights if rows is None else weights
     width = int(widths_of(dataset.levels).sum())
+    # BLAS needs some rows for each column to outweigh the merging of a chunk's matrix.
     step = max(_CELLS_IN_CACHE // max(width, 1), 1024, min(4 * width, 8192))
     chunks = [slice(start, start + step) for start in range(0, length, step)]
     # The pieces depend on the data alone, so the rounding does not depend on the thread count.
@@ -90,31 +94,42 @@ def moments_of(
 
 def of_block(block: np.ndarray, weights: np.ndarray | None) -> Moments:
     """The moments of a (columns, rows) array, which is overwritten."""
-    rows, origin, offset = centre(block, weights)
+    origin, offset, _ = centre(block, weights)
+    rows = float(block.shape[1] if weights is None else weights.sum())
     with np.errstate(over="ignore", invalid="ignore"):
+        if weights is not None:
+            block *= np.sqrt(weights)
         return Moments(rows, origin, offset, block @ block.T)
 
 
-def centre(block: np.ndarray, weights: np.ndarray | None) -> tuple[float, np.ndarray, np.ndarray]:
-    """Centre the columns in place and scale rows by root weights. Gives N and the mean's two terms."""
-    origin, offset = block[:, 0].copy(), np.empty(len(block))
-    roots = np.ones(block.shape[1]) if weights is None else np.sqrt(weights)
-    rows = float(block.shape[1] if weights is None else weights.sum())
-    _centre(block, roots, rows, offset)
-    return rows, origin, offset
+def centre(block: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
+    """Centre the columns in place, passing over NaN. Gives the means' two terms, and the variances."""
+    found = np.empty((3, len(block)))
+    _centre(block, np.ones(block.shape[1]) if weights is None else np.array(weights), found)
+    return found
 
 
 @kernel
-def _centre(block: np.ndarray, roots: np.ndarray, rows: float, offset: np.ndarray) -> None:
+def _centre(block: np.ndarray, weights: np.ndarray, found: np.ndarray) -> None:
     for position in range(len(block)):
-        column = block[position]
+        column, first = block[position], 0
+        while np.isnan(column[first]) and first < len(column) - 1:
+            first += 1
         # Shifting by a value of the column makes a constant exactly zero, which its rounded mean would not.
-        origin = column[0]
-        for row in range(len(column)):
-            column[row] = (column[row] - origin) * roots[row]
-        offset[position] = mean = dot(column, roots) / rows
-        for row in range(len(column)):
-            column[row] -= mean * roots[row]
+        found[0, position] = column[first]
+        found[1, position], _ = _subtract(column, column[first], weights)
+        _, found[2, position] = _subtract(column, found[1, position], weights)
+
+
+@reordered
+def _subtract(column: np.ndarray, amount: float, weights: np.ndarray) -> tuple[float, float]:
+    """In place. Gives the mean and the mean square of what is left."""
+    total = summed = squares = 0.0
+    for row in range(len(column)):
+        column[row] = value = column[row] - amount
+        weight, value = (weights[row], value) if value == value else (0.0, 0.0)
+        total, summed, squares = total + weight, summed + weight * value, squares + weight * value * value
+    return summed / total, squares / total
 
 
 @reordered

@@ -1,4 +1,4 @@
-"""Number the rows by their configuration of some discrete columns. Number 0 marks a row with a gap."""
+"""Number the rows by their configuration of some discrete columns. Number 0 marks a missing value."""
 
 from typing import NamedTuple
 
@@ -6,11 +6,11 @@ import numpy as np
 
 from pyscore._jit import inlined, routine, scramble
 
-_GROUPED_ROWS = 2**22
+_GROUPED_ROWS = 2**22  # kept by each thread, at some 20 bytes a row
 
 
 class Columns(NamedTuple):
-    codes: np.ndarray  # (column, row); a gap's code is the column's level count
+    codes: np.ndarray  # (column, row); a missing value's code is the column's level count
     levels: np.ndarray
     weights: np.ndarray  # per row; empty if all are 1
 
@@ -29,6 +29,7 @@ def numbering(length: int) -> Numbering:
 
 @inlined
 def most_cells(length: int) -> int:
+    """Past this many, clearing a count for every possible cell costs more than hashing the rows."""
     return min(4 * length + 256, 2**31)
 
 
@@ -58,7 +59,7 @@ def refine(columns: Columns, table: Numbering, column: int, cell: np.ndarray, ce
             cell[row] = 0
             continue
         key = cell[row] * levels + codes[row]
-        slot = (key * 0x1E3779B97F4A7C15 >> 31) & mask
+        slot = (key * 0x1E3779B97F4A7C15 >> 31) & mask  # Fibonacci hashing
         while table.keys[slot] != key and table.keys[slot] != 0:
             slot = (slot + 1) & mask
         if table.keys[slot] == 0:

@@ -1,7 +1,6 @@
 """All that scores ask of one table, each piece computed when first needed and then kept."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any, Generic, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -12,19 +11,20 @@ from pyscore.errors import PyscoreError, listed, warn
 from pyscore.stats.counts import Counts
 from pyscore.stats.em import em_moments
 from pyscore.stats.moments import Moments, centre, design, moments_of, widths_of
-from pyscore.stats.standard import Standard, standard_of
+from pyscore.stats.standardiser import Standardiser, standardiser_of
 from pyscore.stats.streamed import stream_counts, stream_moments
 from pyscore.table import Covariance, Dataset, Stream, Table
-from pyscore.table.dataset import Missing, Reading
+from pyscore.table.dataset import Reading
+from pyscore.table.missing import Missing
 
-MOST_STORED_COLUMNS = 20_000
+MOST_STORED_COLUMNS = 20_000  # whose covariance takes 3.2 GB
 Levels = tuple[tuple[str, ...] | None, ...]
 Value = TypeVar("Value")
 
-_by_table: WeakKeyDictionary[Table, dict[int, "Statistics"]] = WeakKeyDictionary()
+_by_table: WeakKeyDictionary[Table, dict[tuple[int, int], "Statistics"]] = WeakKeyDictionary()
 
 
-class _kept(Generic[Value]):
+class cached(Generic[Value]):
     """`cached_property` without the lock that, in Python 3.11, all instances and so all folds share."""
 
     def __init__(self, compute: Callable[[Any], Value]) -> None:
@@ -37,18 +37,19 @@ class _kept(Generic[Value]):
 
 
 class Statistics:
-    """Any number of scores and threads can share one. `executor` reduces the parts of a stream."""
+    """Any number of scores and threads can share one. `executor` reduces the parts of a stream.
+
+    For transformed or expanded columns, make another from a changed `dataset`. For some rows, see `subset`.
+    """
 
     def __init__(self, source: Dataset | Stream | Covariance, executor: Any = None) -> None:
-        self.source, self._executor = source, executor
+        self._source, self._executor = source, executor
         self.names: tuple[str, ...] = source.names
         self.levels: Levels = source.levels
-        self.notes: tuple[str, ...] = source.notes
         self.discrete = np.array([levels is not None for levels in self.levels], bool)
         self.widths = widths_of(self.levels)
-        if isinstance(source, Covariance):
-            zeros = np.zeros(len(self.names))
-            self.moments = Moments(source.rows, zeros, zeros, source.matrix * (source.rows - 1))
+        self.has_rows = not isinstance(source, Covariance)
+        self.has_sampling_weights = not isinstance(source, Covariance) and source.weight_kind == "sampling"
 
     @classmethod
     def of(
@@ -59,132 +60,128 @@ class Statistics:
         source = table.prepare(reading, columns, reader, stream=True)
         if executor is not None and not isinstance(source, Stream):
             warn("The executor was not used: it is for Parquet files and LazyFrames that are streamed.")
-        return _by_table.setdefault(table, {}).setdefault(id(source), cls(source, executor))
+        return _by_table.setdefault(table, {}).setdefault((id(source), id(executor)), cls(source, executor))
+
+    def subset(self, rows: np.ndarray, units: np.ndarray | None = None) -> "Statistics":
+        """The statistics of some rows, or of so many units from each, with the levels of the whole table."""
+        return Statistics(self.dataset.take(rows, units))
 
     def with_moments(self, moments: Moments) -> "Statistics":
         """The same columns over other rows, such as a training fold, of which only moments are known."""
-        other = Statistics(self.source)
-        other.source, other.moments, other.notes = None, moments, ()  # type: ignore[assignment]
+        other = Statistics(self._source)
+        other.has_rows, other.moments, other.rows = False, moments, moments.rows
         return other
 
-    @property
-    def has_rows(self) -> bool:
-        return isinstance(self.source, Dataset | Stream)
-
-    @property
+    @cached
     def missing(self) -> Missing:
-        """How gaps are treated; "drop" if there are none."""
-        return "drop" if getattr(self.source, "missing", "drop") == "drop" else self.dataset.missing
+        """How missing values are treated. It is `complete` if there are none."""
+        complete = isinstance(self._source, Covariance) or self._source.missing.complete
+        return Missing.DROP if complete else self.dataset.missing
 
-    @_kept
+    @cached
     def rows(self) -> float:
         """The sample size N."""
-        streamed = isinstance(self.source, Stream) and self.missing == "drop" and not self.discrete.all()
-        return self.moments.rows if streamed or not self.has_rows else self.dataset.rows
+        return self.moments.rows if self._keeps_no_rows else self.dataset.rows
 
-    @_kept
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What results should say about the reading. They are the same whenever they are asked for."""
+        if self._keeps_no_rows or self.missing.estimated:
+            return self._moments_and_notes[1]
+        return (self.dataset if isinstance(self._source, Stream) else self._source).notes
+
+    @property
+    def _keeps_no_rows(self) -> bool:
+        """Whether the table is known by its moments, unless a score insists on the rows."""
+        streamed = isinstance(self._source, Stream) and self.missing.complete and not self.discrete.all()
+        return streamed or isinstance(self._source, Covariance)
+
+    @cached
     def dataset(self) -> Dataset:
-        if isinstance(self.source, Dataset):
-            return self.source
-        if not isinstance(self.source, Stream):
+        source = self._source
+        if isinstance(source, Dataset):
+            return source
+        if isinstance(source, Covariance):
             raise PyscoreError("This needs the rows themselves, and a covariance has none. Give the table.")
-        reducible = self._executor is not None and self.discrete.all() and self.source.missing == "drop"
-        dataset = stream_counts(self.source, self._executor) if reducible else self.source.collect()
-        self.notes = dataset.notes
-        return dataset
+        reducible = self._executor is not None and self.discrete.all() and source.missing.complete
+        return stream_counts(source, self._executor) if reducible else source.collect()
 
-    @_kept
+    @cached
+    def continuous(self) -> "Statistics":
+        """The statistics of the continuous columns alone."""
+        return Statistics(self.dataset.select(np.flatnonzero(~self.discrete)))
+
+    @cached
     def counts(self) -> Counts:
         return Counts(self.dataset)
 
-    @_kept
+    @cached
     def moments(self) -> Moments:
-        """Of the design columns: under missing="em" estimated, and otherwise of rows without gaps."""
+        """Of the design columns. With missing values they are estimated, by EM."""
+        return self._moments_and_notes[0]
+
+    @cached
+    def _moments_and_notes(self) -> tuple[Moments, tuple[str, ...]]:
+        source = self._source
+        if isinstance(source, Covariance):
+            zeros = np.zeros(len(self.names))
+            return Moments(source.rows, zeros, zeros, source.matrix * (source.rows - 1)), source.notes
         if self.widths.sum() > MOST_STORED_COLUMNS:
             raise PyscoreError(
                 f"A covariance of {self.widths.sum():,} columns, counting each level as one, is past the "
                 f"limit of {MOST_STORED_COLUMNS:,}. Leave columns out or merge levels. Under SemBic, "
                 "precompute_covariances=False needs no covariance."
             )
-        if self.missing != "drop":
-            moments, notes = em_moments(design(self.dataset, slice(None)), self.weights)
-            self.notes += tuple(notes)
-            for note in notes:
-                warn(note)
-        elif isinstance(self.source, Stream):
-            moments, self.notes = stream_moments(self.source, self._executor)
-        else:
-            moments = moments_of(self.dataset)
-        return moments
+        if self.missing.complete and isinstance(source, Stream):
+            return stream_moments(source, self._executor)
+        if self.missing.complete:
+            return moments_of(self.dataset), self.dataset.notes
+        moments, notes = em_moments(design(self.dataset, slice(None)), self.dataset.weights_or_ones)
+        for note in notes:
+            warn(note)
+        return moments, (*self.dataset.notes, *notes)
 
     def deviation(self, variable: int) -> float:
-        """The standard deviation of a continuous variable without gaps."""
-        if isinstance(self.source, Dataset):
-            return float(self.source.values[self.source.slots[variable]].std())
+        """The standard deviation of a complete continuous variable."""
+        if not self._keeps_no_rows:
+            return float(self.dataset.column(variable).std())
         column = self.widths[:variable].sum()
         return float(np.sqrt(self.moments.scatter[column, column] / self.rows))
 
-    @property
-    def weights(self) -> np.ndarray:
-        return (
-            np.ones(self.dataset.length) if self.dataset.weights is None else np.array(self.dataset.weights)
-        )
-
-    @_kept
-    def correlations(self) -> tuple[Standard, np.ndarray]:
+    @cached
+    def correlations(self) -> tuple[Standardiser, np.ndarray]:
         moments = self.moments
         variance = moments.scatter.diagonal() / moments.rows
         self._check_range(variance, moments.offset)
         with serial_blas():
-            standard = standard_of(variance, moments.mean, self.widths, self.discrete, moments.scatter)
-            return standard, standard.correlations(moments)
+            standardiser = standardiser_of(
+                variance, moments.mean, self.widths, self.discrete, moments.scatter
+            )
+            return standardiser, standardiser.correlations(moments)
 
-    @_kept
-    def unit_columns(self) -> tuple[Standard, np.ndarray]:
-        """Centred columns of length 1, whose products are the correlations."""
-        standard, block = self._standardised()
-        block /= np.sqrt(self.rows)
-        return standard, block
+    @cached
+    def standard_rows(self) -> tuple[Standardiser, np.ndarray]:
+        """Columns of mean 0 and variance 1, NaN where missing, for scores that go back to the rows."""
+        return self._standardised()
 
-    def _standardised(self) -> tuple[Standard, np.ndarray]:
-        """Columns of mean 0 and variance 1, with each row times the root of its weight."""
+    @cached
+    def unit_columns(self) -> tuple[Standardiser, np.ndarray]:
+        """Those columns scaled to length 1, so that their products are the correlations."""
+        standardiser, block = self._standardised()
+        block *= np.sqrt(self.dataset.weights_or_ones / self.rows)
+        return standardiser, block
+
+    def _standardised(self) -> tuple[Standardiser, np.ndarray]:
         block = design(self.dataset, slice(None))
-        rows, origin, offset = centre(block, self.dataset.weights)
-        variance = np.einsum("ij,ij->i", block, block) / rows
+        origin, offset, variance = centre(block, self.dataset.weights)
         self._check_range(variance, offset)
-        standard = standard_of(variance, origin + offset, self.widths, self.discrete)
-        return standard, standard.apply(block)
-
-    @_kept
-    def continuous(self) -> "Statistics":
-        """The statistics of the continuous columns alone."""
-        names = tuple(name for name, levels in zip(self.names, self.levels, strict=True) if levels is None)
-        return Statistics(
-            replace(self.dataset, names=names, levels=(None,) * len(names), codes=self.dataset.codes[:0])
-        )
-
-    @_kept
-    def standard_rows(self) -> tuple[Standard, np.ndarray]:
-        """Columns of mean 0 and variance 1 with NaN for gaps, for scores that go back to the rows."""
-        if self.missing == "drop" and self.dataset.weights is None:
-            return self._standardised()
-        block, weights = design(self.dataset, slice(None)), self.weights
-        origin, offset, variance = np.empty((3, len(block)))
-        with np.errstate(over="ignore", invalid="ignore"):
-            for position, column in enumerate(block):
-                seen = ~np.isnan(column)
-                origin[position] = column[seen.argmax()]
-                column -= origin[position]
-                offset[position] = np.average(column[seen], weights=weights[seen])
-                column -= offset[position]
-                variance[position] = np.average(column[seen] ** 2, weights=weights[seen])
-        self._check_range(variance, offset)
-        standard = standard_of(variance, origin + offset, self.widths, self.discrete)
-        return standard, standard.apply(block)
+        standardiser = standardiser_of(variance, origin + offset, self.widths, self.discrete)
+        return standardiser, standardiser.apply(block)
 
     def _check_range(self, variance: np.ndarray, offset: np.ndarray) -> None:
         if self.rows < 2:
             raise PyscoreError(f"A variance needs at least 2 rows, and there is {self.rows:g}. Give more.")
+        # Products of two columns must stay well inside the range of a float, 1e±308.
         beyond = ~(variance < 1e290) | ((variance < 1e-290) & (offset != 0))
         if beyond.any():
             names = np.repeat(self.names, self.widths)[beyond].tolist()

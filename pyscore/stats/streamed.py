@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from pyscore._work import Job, submitted
+from pyscore.stats.configurations import discrete_columns, merge_repeats
 from pyscore.stats.moments import Moments, merged, moments_of
 from pyscore.table import Dataset, Stream
 from pyscore.table.stream import Part
@@ -27,7 +28,7 @@ def stream_moments(stream: Stream, executor: Any) -> tuple[Moments, tuple[str, .
 
 
 def stream_counts(stream: Stream, executor: Any) -> Dataset:
-    """The rows of a discrete stream, with repeats merged into weights where that halves them."""
+    """The rows of a discrete stream, with repeats merged. They serve for counting, and not for folds."""
     chunks = [chunk for part in _reduced(_part_counts, stream, executor) for chunk in part]
     notes = stream.conclude(sum(length for _, length in chunks), sum(chunk.dropped for chunk, _ in chunks))
     parts = [chunk for chunk, _ in chunks]
@@ -35,7 +36,7 @@ def stream_counts(stream: Stream, executor: Any) -> Dataset:
     if all(part.weights is None for part in parts):
         return whole
     weights = [np.ones(part.length) if part.weights is None else part.weights for part in parts]
-    return _without_repeats(replace(whole, weights=np.concatenate(weights)))
+    return _compacted(replace(whole, weights=np.concatenate(weights)))
 
 
 def _reduced(reduce: Callable[[Part], Reduced], stream: Stream, executor: Any) -> Iterator[Reduced]:
@@ -59,14 +60,11 @@ def _part_moments(part: Part) -> tuple[list[Moments], int, int]:
 
 
 def _part_counts(part: Part) -> list[tuple[Dataset, int]]:
-    return [(_without_repeats(chunk), chunk.length) for chunk in part.chunks()]
+    return [(_compacted(chunk), chunk.length) for chunk in part.chunks()]
 
 
-def _without_repeats(dataset: Dataset) -> Dataset:
-    rows = np.ascontiguousarray(dataset.codes.T)
-    records = rows.view(np.dtype((np.void, rows.itemsize * rows.shape[1]))).ravel()
-    _, first, group = np.unique(records, return_index=True, return_inverse=True)
-    if 2 * len(first) > dataset.length or dataset.weight_kind == "sampling":  # Folds split such rows.
-        return dataset
-    weights = np.bincount(group, dataset.weights).astype(float)
-    return replace(dataset, codes=dataset.codes.take(first, axis=1), weights=weights, positions=None)
+def _compacted(dataset: Dataset) -> Dataset:
+    """With repeats merged if that halves the rows. Otherwise their weights would cost more than it saves."""
+    codes, _, weights = merge_repeats(discrete_columns(dataset))
+    halved = 2 * len(weights) <= dataset.length
+    return replace(dataset, codes=codes, weights=weights, positions=None) if halved else dataset

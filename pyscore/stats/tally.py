@@ -11,17 +11,17 @@ import numpy as np
 from pyscore._jit import kernel, popcount, routine
 from pyscore.stats.partition import Columns, Numbering, most_cells, numbering, partition, refine, split
 
-MOST_BITMAP_LEVELS = 16
+MOST_BITMAP_LEVELS = 16  # where a column's bitmaps take twice the memory of its codes
 _MOST_BITMAP_PASSES = 256  # where AND and popcount stop beating a histogram
-_BITMAP_BYTES = 2**25
-_BLOCK = 2048
+_BITMAP_BYTES = 2**25  # for the cells of one base, so that long tables keep fewer
+_BLOCK = 2048  # rows at a time, whose cell numbers stay in the fastest cache
 _BITMAP_KEY, _BITMAP_CELLS, _NUMBER_KEY, _NUMBER_CELLS = range(4)
 
 
 class Bitmaps(NamedTuple):
     bits: np.ndarray  # (level of any column, word); the last has every row
     first: np.ndarray  # per column: its first level's row in `bits`, or -1 if it has none
-    gaps: np.ndarray  # per column
+    incomplete: np.ndarray  # per column
 
 
 class Tally(NamedTuple):
@@ -60,7 +60,7 @@ def _set_bits(
         highest = columns.codes[column, 0]
         for row in range(length):
             highest = max(highest, columns.codes[column, row])
-        made.gaps[column] = highest == columns.levels[column]
+        made.incomplete[column] = highest == columns.levels[column]
         for start in range(0, length if made.first[column] >= 0 else 0, _BLOCK):
             codes = columns.codes[column, start : start + _BLOCK]
             for row in range(len(codes), _BLOCK):
@@ -76,17 +76,17 @@ def _set_bits(
 
 def tally(columns: Columns, bits: Bitmaps) -> Tally:
     length, words = columns.codes.shape[1], bits.bits.shape[1]
-    room = min(_MOST_BITMAP_PASSES, max(2, _BITMAP_BYTES // (8 * words)))
+    capacity = min(_MOST_BITMAP_PASSES, max(2, _BITMAP_BYTES // (8 * words)))
     return Tally(
         columns,
         bits,
         numbering(length),
         np.full((2, 4), -1),
-        np.empty((2, room, words), np.uint64),
-        np.empty((2, room), np.int64),
+        np.empty((2, capacity, words), np.uint64),
+        np.empty((2, capacity), np.int64),
         np.empty((2, length), np.uint32),
         np.empty(max(length, _BLOCK), np.uint32),
-        np.empty(max(most_cells(length), room * MOST_BITMAP_LEVELS) + 1),
+        np.empty(max(most_cells(length), capacity * MOST_BITMAP_LEVELS) + 1),
     )
 
 
@@ -101,7 +101,7 @@ def count(work: Tally, half: int, key: int, base: np.ndarray, column: int) -> in
 
 @routine
 def count_present(work: Tally, key: int, base: np.ndarray, column: int) -> int:
-    """The same for the base alone, over the rows where `column` has no gap."""
+    """The same for the base alone, over the rows where `column` is not missing."""
     counts, levels, weights = work.counts, work.columns.levels[column], work.columns.weights
     if _has_bitmaps(work, 1, key, base, column):
         cells = _count_bits(work, 1, column) // levels
@@ -172,7 +172,7 @@ def _count_bits(work: Tally, half: int, column: int) -> int:
         rows, left = work.base_bits[half, cell], work.base_counts[half, cell]
         for level in range(levels):
             found = left
-            if left and (level < levels - 1 or work.bitmaps.gaps[column]):
+            if left and (level < levels - 1 or work.bitmaps.incomplete[column]):
                 found, other = 0, work.bitmaps.bits[first + level]
                 for word in range(len(rows)):
                     found += popcount(rows[word] & other[word])

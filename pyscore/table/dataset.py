@@ -7,10 +7,10 @@ from typing import Literal
 
 import numpy as np
 
+from pyscore.table.missing import Missing
 from pyscore.table.weights import WeightKind, row_weight
 
 Reading = Literal["continuous", "discrete", "mixed"]
-Missing = Literal["drop", "available", "em"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,13 +21,12 @@ class Dataset:
     levels: tuple[tuple[str, ...] | None, ...]
     """Per column: the names of its levels, or None if it is continuous."""
     codes: np.ndarray
-    """(discrete columns, rows), C order, uint8 or uint16. A gap's code is the column's level count."""
+    """(discrete columns, rows), C order, uint8 or uint16. A missing value has the level count."""
     values: Sequence[np.ndarray] | np.ndarray
-    """One float64 array per continuous column, NaN for a gap. They may be views of the user's data."""
+    """One float64 array per continuous column, NaN where missing. They may be views of the user's data."""
     weights: np.ndarray | None = None
     """Positive float64 per row. They sum to the sample size."""
-    missing: Missing = "drop"
-    """How to treat gaps. "drop" means that none are left."""
+    missing: Missing = Missing.DROP
     positions: np.ndarray | None = None
     """Where each row stood in the user's table, if any were dropped."""
     dropped: int = 0
@@ -52,6 +51,29 @@ class Dataset:
         discrete = np.array([levels is not None for levels in self.levels])
         return np.where(discrete, discrete.cumsum(), (~discrete).cumsum()) - 1
 
+    def column(self, variable: int) -> np.ndarray:
+        """A variable's codes or values."""
+        return (self.values if self.levels[variable] is None else self.codes)[self.slots[variable]]
+
+    def is_missing(self, variable: int) -> np.ndarray:
+        cells, levels = self.column(variable), self.levels[variable]
+        return np.isnan(cells) if levels is None else cells == len(levels)
+
+    def empty_columns(self) -> list[int]:
+        """The variables that have no value at all."""
+        return (
+            []
+            if self.missing.complete
+            else [at for at in range(len(self.names)) if self.is_missing(at).all()]
+        )
+
+    def select(self, variables: np.ndarray) -> "Dataset":
+        """These columns, in this order."""
+        names, levels = tuple(self.names[at] for at in variables), tuple(self.levels[at] for at in variables)
+        discrete, slots = np.array([own is not None for own in levels], bool), self.slots[variables]
+        values = [self.values[slot] for slot in slots[~discrete]]
+        return replace(self, names=names, levels=levels, codes=self.codes[slots[discrete]], values=values)
+
     def block(self, rows: slice | np.ndarray) -> np.ndarray:
         """A fresh (continuous columns, rows) array."""
         if isinstance(self.values, np.ndarray):
@@ -59,6 +81,10 @@ class Dataset:
         if not self.values:
             return np.empty((0, self.codes[:, rows].shape[1]))
         return np.array([column[rows] for column in self.values])
+
+    @property
+    def weights_or_ones(self) -> np.ndarray:
+        return np.ones(self.length) if self.weights is None else self.weights
 
     @property
     def units(self) -> np.ndarray:
@@ -73,9 +99,9 @@ class Dataset:
             return units.astype(float)
         return self.weights[rows] * units
 
-    def take(self, rows: np.ndarray, units: np.ndarray) -> "Dataset":
-        """So many units from each of these rows, as a table of its own with the levels of the whole."""
-        weights = None
+    def take(self, rows: np.ndarray, units: np.ndarray | None = None) -> "Dataset":
+        """These rows, or so many units from each, as a table of its own with the levels of the whole."""
+        weights, units = None, self.units[rows] if units is None else units
         if self.weights is not None and self.weight_kind == "sampling":
             rows = rows.repeat(units)
             weights = self.weights[rows] / row_weight("sampling", [self.weights[rows]])[0]

@@ -69,7 +69,7 @@ def _display(
     rows = source.rows if isinstance(source, Covariance) else streams.length(source)
     kind = "Covariance" if isinstance(source, Covariance) else "Table"
     title = f"{kind} of {rows:,} rows and {len(names):,} columns"
-    title += "" if options.missing == "drop" else f", missing={options.missing!r}"
+    title += "" if options.missing.complete else f", missing={options.missing!r}"
     title += "" if options.weights is None else f", with {options.weight_kind} weights"
     lines = list(describe(source, options, _SHOWN))
     grid = [["" if cell is None else str(cell) for cell in line[:-1]] for line in (Line._fields, *lines)]

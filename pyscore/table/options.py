@@ -6,11 +6,12 @@ from typing import Any, NamedTuple, get_args
 from pyscore._names import is_label, name_of
 from pyscore.errors import PyscoreError, listed, suggestion
 from pyscore.table.columns import label_of
-from pyscore.table.dataset import Missing, Reading
+from pyscore.table.dataset import Reading
 from pyscore.table.meaning import Judge
+from pyscore.table.missing import Missing
 from pyscore.table.weights import WeightKind
 
-_CHOICES = {"missing": get_args(Missing), "weight_kind": get_args(WeightKind)}
+_CHOICES = {"missing": tuple(Missing), "weight_kind": get_args(WeightKind)}
 
 
 class Options(NamedTuple):
@@ -18,7 +19,7 @@ class Options(NamedTuple):
 
     discrete: frozenset[str] = frozenset()
     continuous: frozenset[str] = frozenset()
-    missing: Missing = "drop"
+    missing: Missing = Missing.DROP
     weights: Any = None
     columns: frozenset[str] | None = None
     exclude: frozenset[str] = frozenset()
@@ -47,7 +48,7 @@ class Options(NamedTuple):
             raise PyscoreError("weight_kind= is given, but no weights=. Give both, or neither.")
         if both := options.discrete & options.continuous:
             raise PyscoreError(f"Both discrete= and continuous= name {listed(sorted(both))}. Choose one.")
-        return options
+        return options._replace(missing=Missing(options.missing))
 
     def uses(self, name: str) -> bool:
         """Whether a column is a variable."""

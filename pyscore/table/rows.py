@@ -9,8 +9,9 @@ import numpy as np
 from pyscore.errors import PyscoreError, warn
 from pyscore.table.coding import Variable, code_type, without_unused_levels
 from pyscore.table.columns import Column
-from pyscore.table.dataset import Dataset, Missing
+from pyscore.table.dataset import Dataset
 from pyscore.table.meaning import Judge
+from pyscore.table.missing import Missing
 from pyscore.table.weights import WeightKind, row_weight
 
 MAX_ROWS = 2**31 - 1
@@ -48,8 +49,8 @@ def assemble(
     if gaps is not None and keep is not None:
         gaps &= keep
     if gaps is None or not gaps.any():
-        missing = "drop"
-    elif missing == "drop":
+        missing = Missing.DROP
+    elif missing.complete:
         dropped, keep = int(gaps.sum()), ~gaps if keep is None else keep & ~gaps
     if keep is not None:
         positions = np.flatnonzero(keep)
@@ -85,13 +86,11 @@ def refuse_length(length: int) -> None:
 
 def refuse_empty_columns(dataset: Dataset) -> None:
     """A column's only values may have stood in rows of no weight."""
-    if dataset.missing == "drop":
-        return
-    for name, levels, slot in zip(dataset.names, dataset.levels, dataset.slots, strict=True):
-        if np.isnan(dataset.values[slot]).all() if levels is None else not levels:
-            raise PyscoreError(
-                f"Column {name!r} has no values in the rows that count. Leave it out with exclude=."
-            )
+    if empty := dataset.empty_columns():
+        raise PyscoreError(
+            f"Column {dataset.names[empty[0]]!r} has no values in the rows that count. "
+            "Leave it out with exclude=."
+        )
 
 
 def report_doubts(variables: Sequence[Variable]) -> tuple[str, ...]:

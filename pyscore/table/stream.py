@@ -10,7 +10,8 @@ import numpy as np
 from pyscore._files import reading as reading_file
 from pyscore.table.coding import Variable, code_type, occurring
 from pyscore.table.columns import reduce
-from pyscore.table.dataset import Dataset, Missing, Reading
+from pyscore.table.dataset import Dataset, Reading
+from pyscore.table.missing import Missing
 from pyscore.table.options import Options
 from pyscore.table.rows import (
     assemble,
@@ -22,7 +23,7 @@ from pyscore.table.rows import (
     report_dropped,
 )
 from pyscore.table.sources import Frame, Scan
-from pyscore.table.weights import row_weight
+from pyscore.table.weights import WeightKind, row_weight
 
 CHUNK_CELLS = 2**22
 PART_CELLS = 2**25
@@ -130,6 +131,7 @@ class Stream:
     missing: Missing
     parts: tuple[Part, ...]
     notes: tuple[str, ...] = ()
+    weight_kind: WeightKind = "frequency"
 
     def conclude(self, kept: int, dropped: int) -> tuple[str, ...]:
         """Given the stored and dropped rows of all chunks, warn or refuse, and return the notes."""
@@ -148,7 +150,7 @@ class Stream:
         values = np.empty((len(self.names) - len(counts), total))
         weights = None if self.parts[0].options.weights is None else np.empty(total)
         used = np.zeros(total, bool)
-        missing: Missing = "drop"
+        missing: Missing = Missing.DROP
         kept = dropped = 0
         for part in self.parts:
             for position, variables, shares in part.read():
@@ -160,7 +162,7 @@ class Stream:
                 if weights is not None:
                     weights[rows] = chunk.weights
                 used[position:][slice(chunk.length) if chunk.positions is None else chunk.positions] = True
-                missing = missing if chunk.missing == "drop" else chunk.missing
+                missing = missing if chunk.missing.complete else chunk.missing
                 kept, dropped = rows.stop, dropped + chunk.dropped
         dataset = Dataset(
             self.names,
@@ -172,7 +174,7 @@ class Stream:
             None if kept == total else np.flatnonzero(used),
             dropped,
             self.conclude(kept, dropped),
-            self.parts[0].options.weight_kind or "frequency",
+            self.weight_kind,
         )
         refuse_empty_columns(dataset)
         return dataset
@@ -201,7 +203,9 @@ def open_stream(
         weights = (chunk.weights for part in parts for chunk in part.chunks() if chunk.weights is not None)
         unit, note = row_weight(options.weight_kind, weights)
         parts, notes = [replace(part, row_weight=unit) for part in parts], (*notes, note)
-    return Stream(tuple(names), levels, options.missing, tuple(parts), notes)
+    return Stream(
+        tuple(names), levels, options.missing, tuple(parts), notes, options.weight_kind or "frequency"
+    )
 
 
 def _survey(parts: list[Part], options: Options, reading: Reading, reader: str, rows: int) -> list[Variable]:

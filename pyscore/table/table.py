@@ -13,7 +13,7 @@ from pyscore.table import stream as streams
 from pyscore.table.coding import Variable
 from pyscore.table.columns import reduce
 from pyscore.table.covariance import Covariance
-from pyscore.table.dataset import Dataset, Missing, Reading
+from pyscore.table.dataset import Dataset, Reading
 from pyscore.table.meaning import all_measurements
 from pyscore.table.options import Options, refuse_unknown
 from pyscore.table.rows import assemble, finish, gap_counts, read_weights, refuse_length, report_doubts
@@ -51,7 +51,7 @@ class Table:
         data: Any,
         discrete: Names = None,
         continuous: Names = None,
-        missing: Missing | None = None,
+        missing: str | None = None,
         weights: Any = None,
         columns: Names = None,
         exclude: Names = None,
@@ -127,7 +127,7 @@ class Table:
     def _check_options(self) -> None:
         options, source = self._options, self._source
         if isinstance(source, Covariance):
-            if options.weights is not None or options.missing != "drop" or options.missing_values:
+            if options.weights is not None or not options.missing.complete or options.missing_values:
                 raise PyscoreError(
                     "A covariance has no rows for weights=, missing= or missing_values= to act on."
                 )
@@ -188,8 +188,8 @@ class Table:
         # Column by column, a matrix in row order would be read many times over.
         if options is _DEFAULTS and type(columns) is np.ndarray and all_measurements(columns, reading):
             return Dataset(names, (None,) * len(names), np.empty((0, frame.length), np.uint8), columns)
-        counted = weights is not None and options.weight_kind == "frequency"
-        rows = max(frame.length, np.sum(weights)) if counted else frame.length
+        counted = weights.sum() if weights is not None and options.weight_kind == "frequency" else 0
+        rows = max(frame.length, counted)
         variables = [
             options.judge(name, reading, reader, rows).read_whole(reduce(column))
             for name, column in zip(frame.names, columns, strict=True)

@@ -69,7 +69,7 @@ def cross_validate(
     plan = [Repeat(dataset, own, prior_size, len(drawn)) for own in drawn]
     items = [(repeat, fold) for repeat, own in enumerate(drawn) for fold in range(len(own))]
     outcomes, warned = spread("Cross-validating", "fold", _outcome, items, (plan, candidate), executor)
-    return CrossValidation(plan, outcomes, candidate, statistics.notes + notes + warned)
+    return CrossValidation(plan, outcomes, candidate, statistics.dataset.notes + notes + warned)
 
 
 def _outcome(item: tuple[int, int], shared: tuple[list[Repeat], Learner | np.ndarray]) -> Outcome:

@@ -20,15 +20,6 @@ class Family(NamedTuple):
         return Family(*(part[..., rows] for part in self))
 
 
-def column(dataset: Dataset, variable: int) -> np.ndarray:
-    return (dataset.values if dataset.levels[variable] is None else dataset.codes)[dataset.slots[variable]]
-
-
-def gaps(dataset: Dataset, variable: int) -> np.ndarray:
-    cells, levels = column(dataset, variable), dataset.levels[variable]
-    return np.isnan(cells) if levels is None else cells == len(levels)
-
-
 def by_kind(levels: Sequence[object], parents: Sequence[int]) -> tuple[list[int], list[int]]:
     """The discrete parents, and the continuous ones."""
     return [p for p in parents if levels[p] is not None], [p for p in parents if levels[p] is None]
@@ -39,13 +30,13 @@ def family_of(dataset: Dataset, node: int, parents: Sequence[int]) -> tuple[Fami
     groups, inputs = by_kind(dataset.levels, parents)
     family = Family(
         dataset.codes[dataset.slots[groups]],
-        np.array([column(dataset, parent) for parent in inputs]).reshape(-1, dataset.length),
-        column(dataset, node),
+        np.array([dataset.column(parent) for parent in inputs]).reshape(-1, dataset.length),
+        dataset.column(node),
         np.ones(dataset.length) if dataset.weights is None else dataset.weights,
     )
-    if dataset.missing == "drop":
+    if dataset.missing.complete:
         return family, slice(None)
-    complete = np.flatnonzero(~np.any([gaps(dataset, member) for member in (node, *parents)], axis=0))
+    complete = np.flatnonzero(~np.any([dataset.is_missing(member) for member in (node, *parents)], axis=0))
     return family.take(complete), complete
 
 

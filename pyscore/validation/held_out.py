@@ -19,7 +19,7 @@ from pyscore.validation import kernels
 from pyscore.validation.discrete import prior_share
 from pyscore.validation.folds import Fold
 from pyscore.validation.nodes import fit_node, log_densities, summed_loss
-from pyscore.validation.samples import Learner, empty_columns
+from pyscore.validation.samples import Learner
 
 _MOST_MOMENT_CELLS = 2**25
 _WIDEST_MOMENTS = 1000
@@ -52,7 +52,7 @@ class Repeat:
             self.row_weights[:] = [row_weight("sampling", [weights])[0] for weights in trained]
         self._tables: dict[tuple[int, ...], np.ndarray] = {}
         width = len(dataset.names)
-        self.gaussian = not len(dataset.codes) and dataset.missing == "drop" and width <= _WIDEST_MOMENTS
+        self.gaussian = not len(dataset.codes) and dataset.missing.complete and width <= _WIDEST_MOMENTS
         self.moments: list[Moments] = []
         """Of each fold and then of any rows in none, if merging them beats reading the rows again."""
         if (
@@ -99,7 +99,7 @@ class Split:
         if self._by_rows is None:
             dataset = self._repeat.dataset
             training = dataset.take(*self._repeat.without(self._fold))
-            if empty := [dataset.names[variable] for variable in empty_columns(training)]:
+            if empty := [dataset.names[variable] for variable in training.empty_columns()]:
                 raise PyscoreError(
                     f"Fold {self._number} holds out every value of {listed(empty)}, and leaves none to fit. "
                     "Leave so empty a column out."

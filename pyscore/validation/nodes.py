@@ -37,8 +37,8 @@ def fit_node(statistics: Statistics, node: int, parents: Sequence[int], prior_si
     levels, (groups, inputs) = dataset.levels[node], by_kind(dataset.levels, parents)
     parent_levels = [len(dataset.levels[parent] or ()) for parent in groups]
     # With few columns, one pass for all the moments beats a pass for each family.
-    narrow = dataset.missing == "drop" and not len(dataset.codes) and len(names) <= _MOST_FOR_ONE_PASS
-    from_moments = narrow or (dataset.missing == "em" and levels is None and not groups)
+    narrow = dataset.missing.complete and not len(dataset.codes) and len(names) <= _MOST_FOR_ONE_PASS
+    from_moments = narrow or (dataset.missing.estimated and levels is None and not groups)
     family, _ = family_of(dataset, node, () if narrow else parents)
     if levels is not None and not inputs:
         return Multinomial(family, len(levels), prior_share(prior_size, parent_levels))

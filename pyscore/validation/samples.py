@@ -1,6 +1,5 @@
 """The rows to validate on, and parts of them."""
 
-from dataclasses import replace
 from itertools import filterfalse
 from typing import Any, NamedTuple
 
@@ -14,8 +13,7 @@ from pyscore.scorer import Scorer, choose_score
 from pyscore.scores import Score, as_score
 from pyscore.scores.custom import CustomScore
 from pyscore.stats.statistics import Statistics
-from pyscore.table import Dataset, Table
-from pyscore.validation.families import gaps
+from pyscore.table import Table
 
 MOST_LISTED_UNITS = 2**24
 """Up to this many counted units are drawn one by one, so that they fall exactly as repeated rows would."""
@@ -46,7 +44,7 @@ def graph_statistics(table: Table, graph: Graph) -> tuple[Statistics, Graph, tup
     statistics, notes = Statistics.of(table, "mixed", graph.nodes, "the model"), []
     if not graph.is_dag:
         notes.append("Undirected edges were fitted as directed in a consistent DAG.")
-    if statistics.dataset.missing == "em" and statistics.discrete.any():
+    if statistics.missing.estimated and statistics.discrete.any():
         notes.append("EM served the families of continuous columns. The others used their complete rows.")
     if unused := list(filterfalse(set(graph.nodes).__contains__, table.names)):
         notes.append(f"Not in the graph, and so playing no part: {listed(unused)}.")
@@ -65,20 +63,3 @@ def score_statistics(table: Table, score: Any) -> tuple[Statistics, Score, tuple
             "the same graph. Choose a built-in score, or subclass Score."
         )
     return score.statistics(table, None, None), score, ()
-
-
-def empty_columns(sample: Dataset) -> list[int]:
-    """The variables that happen to have no value at all in these rows."""
-    return [at for at in range(len(sample.names)) if sample.missing != "drop" and gaps(sample, at).all()]
-
-
-def reordered(dataset: Dataset, order: np.ndarray) -> Dataset:
-    levels = tuple(dataset.levels[variable] for variable in order)
-    discrete, slots = np.array([own is not None for own in levels]), dataset.slots[order]
-    return replace(
-        dataset,
-        names=tuple(dataset.names[variable] for variable in order),
-        levels=levels,
-        codes=dataset.codes[slots[discrete]],
-        values=[dataset.values[slot] for slot in slots[~discrete]],
-    )

@@ -15,14 +15,11 @@ from pyscore.scorer import Scorer
 from pyscore.stats.statistics import Statistics
 from pyscore.table import Dataset, as_table
 from pyscore.validation.consensus import Votes, consensus
-from pyscore.validation.families import column
 from pyscore.validation.folds import dealt
 from pyscore.validation.results import Result, frame, records, score_record
 from pyscore.validation.samples import (
     MOST_LISTED_UNITS,
     Learner,
-    empty_columns,
-    reordered,
     score_statistics,
     warn_of_singularities,
 )
@@ -64,7 +61,7 @@ def bootstrap(
     found, warned = spread(
         "Resampling", "resample", _resampled, range(resamples), (dataset, learner, scheme), executor
     )
-    return Bootstrap(dataset, found, learner, scheme, statistics.notes + notes + warned)
+    return Bootstrap(dataset, found, learner, scheme, statistics.dataset.notes + notes + warned)
 
 
 def _resampled(number: int, shared: tuple[Dataset, Learner, str]) -> np.ndarray:
@@ -74,9 +71,9 @@ def _resampled(number: int, shared: tuple[Dataset, Learner, str]) -> np.ndarray:
     # Searches break ties by position, so each resample shuffles the columns. Starting from their names'
     # order makes the answer the same however the table is arranged.
     order = random.permutation(sorted(range(len(dataset.names)), key=dataset.names.__getitem__))
-    sample = reordered(dataset, order).take(*_drawn(dataset.units, scheme, random))
-    for variable in empty_columns(sample):
-        column(sample, variable)[:] = 0  # As a constant it gets no edges, and the run goes on.
+    sample = dataset.select(order).take(*_drawn(dataset.units, scheme, random))
+    for variable in sample.empty_columns():
+        sample.column(variable)[:] = 0  # As a constant it gets no edges, and the run goes on.
     found = learner.found(Statistics(sample), SUBSAMPLE if scheme == "subsample" else 1.0, quiet=True)
     if number == 0:
         # A relation that is exact in the table shows in any resample. One that is exact by luck is no news.

@@ -76,7 +76,7 @@ def tune(
         for learner, found, own in zip(learners, flat, losses, strict=False)
     ]
     return Tuning(
-        trials, tuple(grid), score, search.method, statistics.rows, statistics.notes + notes + warned
+        trials, tuple(grid), score, search.method, statistics.rows, statistics.dataset.notes + notes + warned
     )
 
 

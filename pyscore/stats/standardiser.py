@@ -1,4 +1,4 @@
-"""Moments on the correlation scale, where a column's unit cannot matter."""
+"""From design columns to the correlation scale, where a column's unit cannot matter."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,7 +9,7 @@ from pyscore.stats.moments import Moments
 
 
 @dataclass(frozen=True, eq=False)
-class Standard:
+class Standardiser:
     """Each variable as a block of columns: one if it is continuous, else one per observed level less one.
 
     The columns of a block are uncorrelated, with variance 1. A constant keeps one column of zeros.
@@ -22,15 +22,15 @@ class Standard:
     kept: np.ndarray
     """The design columns behind the columns."""
     scale: np.ndarray
-    mixers: dict[int, np.ndarray]
+    whiteners: dict[int, np.ndarray]
     """By first column: the matrices that decorrelate the blocks of more than one column."""
 
     def apply(self, centred: np.ndarray) -> np.ndarray:
         """Take an array with a row per design column to one with a row per column. It may be overwritten."""
         standard = centred if len(self.kept) == len(centred) else centred[self.kept]
         standard *= self.scale[:, None]
-        for start, mixer in self.mixers.items():
-            standard[start : start + len(mixer)] = mixer @ standard[start : start + len(mixer)]
+        for start, whitener in self.whiteners.items():
+            standard[start : start + len(whitener)] = whitener @ standard[start : start + len(whitener)]
         return standard
 
     def correlations(self, moments: Moments) -> np.ndarray:
@@ -43,13 +43,13 @@ class Standard:
         return (self.scale > 0).astype(float)
 
 
-def standard_of(
+def standardiser_of(
     variance: np.ndarray,
     mean: np.ndarray,
     widths: np.ndarray,
     discrete: np.ndarray,
     scatter: np.ndarray | None = None,
-) -> Standard:
+) -> Standardiser:
     """From the design columns' variances and means.
 
     Indicators' correlations follow from their means, unless a `scatter` matrix says otherwise.
@@ -66,7 +66,7 @@ def standard_of(
         scale = np.where(variance > 0, variance**-0.5, 0.0)[kept]
         owners = np.repeat(np.arange(len(widths)), np.diff(starts))
         log_variance = np.bincount(owners, np.log(variance[kept]), len(widths)).astype(float)
-    mixers = {}
+    whiteners = {}
     for variable in np.flatnonzero(np.diff(starts) > 1):
         columns = kept[starts[variable] : starts[variable + 1]]
         shares = mean[columns]
@@ -77,6 +77,6 @@ def standard_of(
         )
         deviations = np.sqrt(block.diagonal())
         lower = np.linalg.cholesky(block / np.outer(deviations, deviations))
-        mixers[int(starts[variable])] = np.linalg.inv(lower)
+        whiteners[int(starts[variable])] = np.linalg.inv(lower)
         log_variance[variable] += 2 * np.log(lower.diagonal()).sum()
-    return Standard(starts, log_variance, kept, scale, mixers)
+    return Standardiser(starts, log_variance, kept, scale, whiteners)
