@@ -22,4 +22,5 @@ dependencies:
   - scipy
   - pandas
   - polars
+  - pyarrow
   - numba

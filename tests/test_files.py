@@ -33,6 +33,15 @@ def test_writing_replaces_the_file_and_leaves_nothing_else(tmp_path, name):
     assert [path.name for path in tmp_path.iterdir()] == [name]
 
 
+@pytest.mark.parametrize("mode", [0o600, 0o664])
+def test_writing_keeps_the_mode_and_goes_through_a_link(tmp_path, mode):
+    (tmp_path / "a").touch()
+    (tmp_path / "a").chmod(mode)
+    (tmp_path / "link").symlink_to("a")
+    write_text(tmp_path / "link", TEXT)
+    assert (read_text(tmp_path / "a"), (tmp_path / "a").stat().st_mode & 0o777) == (TEXT, mode)
+
+
 def test_a_failed_write_is_named_and_leaves_nothing(tmp_path):
     (tmp_path / "folder").mkdir()
     with pytest.raises(PyscoreError, match=r"Cannot write .*folder"):

@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import os
 import re
 import signal
@@ -10,6 +11,7 @@ import warnings
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
+from pyscore.cli import paths
 from pyscore.errors import PyscoreError
 
 COMMANDS = {
@@ -30,12 +32,36 @@ class _Parser(argparse.ArgumentParser):
         super().__init__(**options)
         self._negative_number_matcher = re.compile(r"-\.?\d")  # argparse takes -1e-3 for an option.
 
+    def print_help(self, file: Any = None) -> None:
+        print(self.format_help(), end="", file=file)  # argparse would hide a failure to print.
+
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"pyscore: error: {message}. See '{self.prog} --help'.\n")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    argv = sys.argv[1:] if argv is None else list(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        try:
+            return _run(sys.argv[1:] if argv is None else list(argv))
+        finally:
+            print(end="", flush=True)  # Here, and not at exit, a failure to print can be told in a line.
+    except PyscoreError as error:
+        _say("error", error)
+        return 1
+    except KeyboardInterrupt:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        _say("stopped", "interrupted")
+        os._exit(130)  # A thread may be deep in the compiler, which cannot be asked to stop.
+    except BrokenPipeError:
+        os._exit(141)
+    except OSError as error:
+        _say("error", error)
+        os._exit(1)  # A usual exit would try again to print what is left.
+
+
+def _run(argv: list[str]) -> int:
     parser = _Parser(prog="pyscore", description="Score, learn and check Bayesian-network structures.")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     for name, summary in COMMANDS.items():
@@ -47,22 +73,10 @@ def main(argv: Sequence[str] | None = None) -> int:
             module.add_arguments(command)
             command.set_defaults(run=module.run)
     arguments = parser.parse_args(argv or ["--help"])
-    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    try:
-        with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_: _say("warning", message)  # type: ignore[assignment]
-            status = arguments.run(arguments) or 0
-            sys.stdout.flush()
-            return status
-    except PyscoreError as error:
-        _say("error", error)
-        return 1
-    except KeyboardInterrupt:
-        signal.signal(signal.SIGINT, signal.SIG_IGN)
-        _say("stopped", "interrupted")
-        os._exit(130)  # A thread may be deep in the compiler, which cannot be asked to stop.
-    except BrokenPipeError:
-        os._exit(141)
+    paths.check(arguments)
+    with warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_: _say("warning", message)  # type: ignore[assignment]
+        return arguments.run(arguments) or 0
 
 
 def _say(kind: str, message: object) -> None:

@@ -22,7 +22,7 @@ def run(arguments: Namespace) -> None:
     data, truth = example()
     if arguments.save:
         table, graph = arguments.save / "fields.csv", arguments.save / "fields.dot"
-        if taken := [str(path) for path in (table, graph) if path.exists()]:
+        if taken := [str(path) for path in (table, graph) if path.expanduser().exists()]:
             raise PyscoreError(f"{taken[0]} exists already. Choose another folder.")
         write_text(table, data.write_csv())
         write_graph(truth, graph)

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
 from pyscore.cli import options
+from pyscore.cli.paths import Input, Output
 from pyscore.errors import PyscoreError
 from pyscore.graph import FORMATS, format_of, write_graph
 from pyscore.learning import learn
@@ -12,7 +12,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_data(parser)
     options.add_score(parser)
     options.add_search(parser)
-    parser.add_argument("--start", metavar="GRAPH", help="a graph file to begin from")
+    parser.add_argument("--start", type=Input, metavar="GRAPH", help="a graph file to begin from")
     parser.add_argument(
         "--restarts",
         type=int,
@@ -24,6 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument(
         "--output",
+        type=Output,
         metavar="FILE",
         help="write the graph as .txt (Tetrad), .bn, .csv, .adjacency.csv, .dot or .svg",
     )
@@ -41,9 +42,6 @@ def run(arguments: Namespace) -> None:
         raise PyscoreError("--format and --dag are about the file written. Give --output too.")
     # Checked first, so that a long search is not lost to a misspelt name.
     kind = arguments.output and (arguments.format or format_of(arguments.output))
-    for given in filter(None, (arguments.data, arguments.knowledge)) if kind else ():
-        if Path(given).resolve() == Path(arguments.output).resolve():
-            raise PyscoreError(f"--output would overwrite {given}. Choose another name.")
     table = options.table_of(arguments)
     names = ("method", "knowledge", "max_parents", "seed", "start", "restarts", "time_limit")
     found = learn(

@@ -5,6 +5,7 @@ from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Sequence
 from typing import Any
 
+from pyscore.cli.paths import Input
 from pyscore.scorer import choose_score
 from pyscore.scores import SCORES, Score, make_score
 from pyscore.scores.parameters import Parameter
@@ -22,7 +23,10 @@ _WORDS = {"true": True, "false": False, "none": None}
 
 def add_data(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "data", metavar="DATA", help="a table (CSV, TSV, text, xlsx, Parquet, Arrow) or a covariance file"
+        "data",
+        type=Input,
+        metavar="DATA",
+        help="a table (CSV, TSV, text, xlsx, Parquet, Arrow) or a covariance file",
     )
     group = parser.add_argument_group("reading the table")
     for name, text in _NAME_LISTS.items():
@@ -87,7 +91,7 @@ def add_search(parser: ArgumentParser, method: str | None = "auto") -> None:
     group.add_argument(
         "--method", default=method, metavar="NAME", help=f"{', '.join(METHODS)} (default: {method or 'auto'})"
     )
-    group.add_argument("--knowledge", metavar="FILE", help="a Tetrad knowledge file")
+    group.add_argument("--knowledge", type=Input, metavar="FILE", help="a Tetrad knowledge file")
     group.add_argument("--max-parents", type=int, metavar="K", help="the most parents of any node")
     group.add_argument(
         "--seed", type=int, default=0, metavar="N", help="the seed of all random choices (default: 0)"

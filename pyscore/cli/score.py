@@ -2,6 +2,7 @@ import json
 from argparse import ArgumentParser, Namespace
 
 from pyscore.cli import options
+from pyscore.cli.paths import Input
 from pyscore.graph import read_graph
 from pyscore.report import score_graph
 
@@ -10,7 +11,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.epilog = "Example: pyscore score cells.csv cells.dot --score sem-bic --penalty-discount 1"
     options.add_data(parser)
     parser.add_argument(
-        "graph", metavar="GRAPH", help="Tetrad's graph text, a bnlearn model string, CSV or DOT"
+        "graph", type=Input, metavar="GRAPH", help="Tetrad's graph text, a bnlearn model string, CSV or DOT"
     )
     options.add_score(parser)
     parser.add_argument(

@@ -1,10 +1,13 @@
 """What the commands fit, cv, bootstrap and tune share."""
 
+import io
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
+from pyscore._files import write_bytes
 from pyscore.cli import options
+from pyscore.cli.paths import Output
 from pyscore.errors import PyscoreError
 from pyscore.graph import Graph, format_of, write_graph
 from pyscore.validation.folds import DEFAULT_FOLDS
@@ -29,10 +32,10 @@ def add_outputs(parser: ArgumentParser, graph: str | None = None) -> None:
     parser.set_defaults(output=None)
     if graph:
         parser.add_argument(
-            "--output", metavar="FILE", help=f"write {graph}, in any format that 'learn' writes"
+            "--output", type=Output, metavar="FILE", help=f"write {graph}, in any format that 'learn' writes"
         )
     parser.add_argument(
-        "--plot", metavar="FILE", type=Path, help=f"draw the result as {', '.join(_PICTURES)}"
+        "--plot", metavar="FILE", type=Output, help=f"draw the result as {', '.join(_PICTURES)}"
     )
     options.add_json(parser)
 
@@ -46,10 +49,8 @@ def check_outputs(arguments: Namespace) -> None:
     """Called first, so that long work is not lost to a misspelt name."""
     if arguments.output:
         format_of(arguments.output)
-    if arguments.plot and arguments.plot.suffix.lower() not in _PICTURES:
-        raise PyscoreError(
-            f"--plot cannot write {arguments.plot.name!r}. End the name in {', '.join(_PICTURES)}."
-        )
+    if arguments.plot and Path(arguments.plot).suffix.lower() not in _PICTURES:
+        raise PyscoreError(f"--plot cannot write {arguments.plot!r}. End the name in {', '.join(_PICTURES)}.")
 
 
 def report(result: Result, arguments: Namespace, graph: Graph | None = None) -> None:
@@ -61,9 +62,7 @@ def report(result: Result, arguments: Namespace, graph: Graph | None = None) -> 
 
         pyplot.switch_backend("agg")
         result.plot()
-        try:
-            pyplot.savefig(arguments.plot.expanduser(), dpi=150)
-        except OSError as error:
-            raise PyscoreError(f"Cannot write {str(arguments.plot)!r}: {error.strerror}.") from error
-        finally:
-            pyplot.close()
+        picture = io.BytesIO()
+        pyplot.savefig(picture, format=Path(arguments.plot).suffix[1:].lower(), dpi=150)
+        pyplot.close()
+        write_bytes(arguments.plot, picture.getvalue())

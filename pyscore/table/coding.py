@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyscore.table.columns import label_of
+from pyscore.table.columns import TELLING_ROWS, label_of, occurring
 
 MAX_LEVELS = 65_534
-_HEAD = 512  # The first rows usually show every level, which spares a pass over the rest.
 
 
 class Variable(NamedTuple):
@@ -43,12 +42,6 @@ def recode(
     lookup = np.array([index.get(label, count) for label in labels], code_type(count))
     codes = lookup.take(codes)
     return Variable(codes, tuple(levels), codes == count if codes.max(initial=0) == count else None, declared)
-
-
-def occurring(codes: np.ndarray, count: int) -> np.ndarray:
-    """Which of the codes below `count` occur."""
-    seen = np.bincount(codes[:_HEAD], minlength=count)[:count]
-    return (seen if seen.all() else np.bincount(codes, minlength=count)[:count]) > 0
 
 
 def without_unused_levels(variable: Variable) -> Variable:
@@ -91,7 +84,7 @@ def _factorize(numbers: np.ndarray) -> tuple[np.ndarray, list[float]]:
             if len(distinct) < span:
                 offsets = (used.cumsum() - 1).astype(code_type(len(distinct))).take(offsets)
             return offsets, distinct
-    values = np.unique(numbers[:_HEAD])
+    values = np.unique(numbers[:TELLING_ROWS])
     codes = values.searchsorted(numbers)
     unseen = values.take(codes, mode="clip") != numbers
     if unseen.any():

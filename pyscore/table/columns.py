@@ -1,11 +1,12 @@
 """Any library's column reduced to numbers, or to codes and distinct labels. No meaning is decided here."""
 
 from collections.abc import Iterable, Sequence
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
 
-_SHORT = 1500  # Below this many rows a Python dict beats starting a polars query.
+TELLING_ROWS = 512  # The first rows usually show every level, which spares a pass over the rest.
 
 
 class Factor(NamedTuple):
@@ -13,6 +14,21 @@ class Factor(NamedTuple):
 
     codes: np.ndarray
     levels: Sequence[str]
+    ordered: bool | None = False
+    """Whether the order of the levels means something. None if it may."""
+
+
+class Categories(NamedTuple):
+    """What a schema declares about a category."""
+
+    ordered: bool | None
+    levels: Sequence[str] | None = None
+    """None if they are stored with the cells."""
+
+    @classmethod
+    def of_enum(cls, dtype: Any) -> "Categories":
+        """polars has one type for ordered and unordered levels."""
+        return cls(None, dtype.categories.to_list())
 
 
 class Text(NamedTuple):
@@ -40,6 +56,12 @@ def label_of(value: object) -> str:
     if isinstance(value, float | np.floating) and value.is_integer() and abs(float(value)) < 1e18:
         return str(int(value))
     return "" if value is None else str(value)
+
+
+def occurring(codes: np.ndarray, count: int) -> np.ndarray:
+    """Which of the codes below `count` occur."""
+    seen = np.bincount(codes[:TELLING_ROWS], minlength=count)[:count]
+    return (seen if seen.all() else np.bincount(codes, minlength=count)[:count]) > 0
 
 
 def library_of(value: object) -> str:
@@ -93,6 +115,7 @@ def _checked(factor: Factor) -> Factor | Unusable:
     return Factor(
         codes.astype(np.intp) if codes.dtype == np.uint64 else codes,
         [label_of(level) for level in factor.levels],
+        factor.ordered,
     )
 
 
@@ -110,7 +133,7 @@ def _from_numpy(array: np.ndarray) -> Column:
 def _from_pandas(array: Any) -> Column:
     dtype = array.dtype
     if dtype.name == "category":
-        return Factor(array.codes, [label_of(level) for level in dtype.categories.tolist()])
+        return Factor(array.codes, [label_of(level) for level in dtype.categories.tolist()], dtype.ordered)
     if dtype.kind in "Mm" or dtype.name.startswith("period"):
         return Unusable("holds dates or times")
     if dtype.kind in "fiu":
@@ -124,39 +147,63 @@ def _from_pandas(array: Any) -> Column:
 
 
 def _from_polars(series: Any) -> Column:
+    """Most of polars' methods hang in a forked child. Those used here start no threads."""
     import polars as pl
 
     dtype = series.dtype
-    if dtype.is_float():
-        return series.to_numpy()
-    if isinstance(dtype, pl.Enum):
-        codes = series.to_physical()
-        if codes.null_count():
-            codes = codes.cast(pl.Int32).fill_null(-1)
-        return Factor(codes.to_numpy(), dtype.categories.to_list())
     if dtype.is_numeric():
-        exotic = dtype.is_decimal() or str(dtype).endswith("128")
-        return (series.cast(pl.Float64) if exotic or series.null_count() else series).to_numpy()
-    if dtype.is_temporal():
-        return Unusable("holds dates or times")
-    if dtype == pl.Boolean and not series.null_count():
-        return series.to_numpy()
-    if dtype not in (pl.String, pl.Categorical, pl.Boolean, pl.Null):
-        return Unusable(f"holds values of type {dtype}")
-    if len(series) < _SHORT:
+        return (
+            series.cast(pl.Float64) if dtype.is_decimal() or str(dtype).endswith("128") else series
+        ).to_numpy()
+    if dtype == pl.Object:
         return from_cells(series.to_list())
-    if dtype == pl.Categorical:  # Its codes may be shared with other columns, so keep those that occur.
-        distinct = series.drop_nulls().unique()
-        shared = distinct.to_physical().to_numpy()
-        lookup = np.full(int(shared.max(initial=0)) + 2, -1, np.int32)
-        lookup[shared] = np.arange(len(shared))
-        return Text(
-            lookup.take(series.to_physical().fill_null(len(lookup) - 1).to_numpy()), distinct.to_list()
+    cells = series.to_arrow(compat_level=pl.CompatLevel.newest())
+    return from_arrow(cells, Categories.of_enum(dtype) if dtype == pl.Enum else None)
+
+
+def from_arrow(cells: Any, declared: Categories | None = None) -> Column:
+    """Reduce an Arrow array, whole or in chunks."""
+    import pyarrow as pa
+
+    cells = pa.chunked_array([cells]) if isinstance(cells, pa.Array) else cells
+    kind = cells.type
+    if pa.types.is_temporal(kind):
+        return Unusable("holds dates or times")
+    if pa.types.is_nested(kind):
+        return Unusable("holds lists or other nested values")
+    if "binary" in str(kind) or isinstance(kind, pa.BaseExtensionType):
+        return Unusable(f"holds values of type {kind}")
+    if declared is None and (
+        pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind)
+    ):
+        return _as_numpy(cells.cast(pa.float64(), safe=False) if pa.types.is_decimal(kind) else cells)
+    if declared is None and pa.types.is_boolean(kind) and not cells.null_count:
+        return _as_numpy(cells.cast(pa.uint8())).view(bool)
+    coded = (
+        (cells.cast(pa.string()) if pa.types.is_null(kind) else cells).dictionary_encode().combine_chunks()
+    )
+    indices, values = coded.indices, coded.dictionary.to_pylist()
+    codes = _as_numpy(
+        pa.chunked_array([indices.cast(pa.int32()).fill_null(-1) if indices.null_count else indices])
+    )
+    if declared is None and not pa.types.is_dictionary(kind):
+        return Text(codes, list(map(label_of, values)))
+    if declared is None:  # A dictionary may be shared with other columns, so keep the labels that occur.
+        kept = list(
+            compress(values, occurring(codes[codes >= 0] if indices.null_count else codes, len(values)))
         )
-    series = series.cast(pl.String)
-    labels = series.head(_SHORT).drop_nulls().unique()
-    codes = series.cast(pl.Enum(labels), strict=False)
-    if codes.null_count() > series.null_count():  # The first rows did not show every label.
-        labels = series.drop_nulls().unique()
-        codes = series.cast(pl.Enum(labels))
-    return Text(*_from_polars(codes))  # type: ignore[arg-type]
+    else:
+        kept = list(declared.levels or ()) or (values if pa.types.is_dictionary(kind) else sorted(values))
+    if kept != values:
+        position = {value: code for code, value in enumerate(kept)}
+        codes = np.array([*(position.get(value, -1) for value in values), -1], np.int32).take(codes)
+    labels = list(map(label_of, kept))
+    return Text(codes, labels) if declared is None else Factor(codes, labels, declared.ordered)
+
+
+def _as_numpy(numbers: Any) -> np.ndarray:
+    """NaN stands for a null. Arrow's own `to_numpy` imports pandas, which would double a command's time."""
+    if numbers.null_count or not len(numbers):
+        return numbers.to_numpy()
+    chunks = [np.from_dlpack(chunk) for chunk in numbers.chunks]
+    return chunks[0] if len(chunks) == 1 else np.concatenate(chunks)

@@ -1,5 +1,6 @@
 """A covariance matrix that stands in for the rows, and Tetrad's file format for it."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -15,6 +16,7 @@ from pyscore.table.numerals import AmbiguousNumberError, decimal_mark, is_number
 _ASYMMETRY = 1e-6
 _ROUNDING = 1e-4  # How far below 0 printed digits may push an eigenvalue of the correlations.
 _SAMPLE_SIZE = re.compile(r'[\s,;|"]*\d{1,18}[\s,;|"]*')
+_KNOWLEDGE = re.compile(r"^[ \t]*/knowledge", re.IGNORECASE | re.MULTILINE)
 _BLANK = re.compile(r"[\s,;|]*|\s*//.*")
 
 
@@ -48,9 +50,11 @@ class Covariance:
         """The covariance of some of the variables."""
         if len(positions) == len(self.names):
             return self
-        return Covariance(
+        part = Covariance(
             self.matrix[np.ix_(positions, positions)], [self.names[p] for p in positions], self.rows
         )
+        part.notes = self.notes
+        return part
 
     def __repr__(self) -> str:
         return f"Covariance of {listed(self.names)} over {self.rows:,} rows"
@@ -96,24 +100,57 @@ def _validated(values: Any, names: Sequence[str]) -> np.ndarray:
 
 def _from_sample_size(text: str) -> list[tuple[int, str]]:
     """The numbered lines that hold something, from the sample size on. A title may stand above."""
+    text = _KNOWLEDGE.split(text.replace("\u00a0", " "), 1)[0]
     lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if not _BLANK.fullmatch(line)]
     start = next((at for at, (_, line) in enumerate(lines[:6]) if _SAMPLE_SIZE.fullmatch(line)), len(lines))
     return lines[start:]
 
 
+def _names_and_rows(lines: Sequence[tuple[int, str]]) -> tuple[list[str], list[list[str]]]:
+    """The cells below the sample size. A row may start with its name."""
+    header, *body = [line for _, line in lines[1:]]
+    separator = find_separator(f"{header}\n{body[-1]}\n")
+
+    def cells_of(line: str) -> list[str]:
+        return [cell for _, row in split_cells([line], separator) for cell in row if cell]
+
+    names, rows = cells_of(header), list(map(cells_of, body))
+    if len(names) == 1 < len(rows):
+        names = names[0].split()
+    if all(row[:1] == [name] and not is_number(name) for name, row in zip(names, rows, strict=False)):
+        rows = [row[1:] for row in rows]
+    return names, [" ".join(row).split() for row in rows]
+
+
 def is_covariance(head: str) -> bool:
-    """Whether a file starts with a sample size, names, and then a triangle or a symmetric square."""
-    lines = [line.strip(" \t,;|") for _, line in _from_sample_size(head)]
+    """Whether a file starts with a sample size, names, and then a triangle or a square of numbers."""
+    lines = _from_sample_size(head)
     if len(lines) < 3:
         return False
-    parting = r"[\s;|]+" if re.search(r"[\s;|]", lines[-1]) else ","
-    rows = [re.split(parting, line) for line in lines[2:]]
+    names, rows = _names_and_rows(lines)
     if len(rows) == 1:
-        return is_number(lines[2]) and not is_number(lines[1])
+        return len(rows[0]) == 1 and is_number(rows[0][0]) and not is_number(names[0])
     if all(len(row) == at for at, row in enumerate(rows, 1)):
         return True
-    square = len(rows) <= len(rows[0]) and all(len(row) == len(rows[0]) for row in rows)
-    return square and is_number(rows[0][1]) and rows[0][1] == rows[1][0]
+    # A square with a faulty cell or column counts too, so that it is refused and not read as a few rows.
+    if len(rows) > len(names) + 1 or min(map(len, rows[:2])) < 2:
+        return False
+    if len(rows) == len(names):
+        return 2 * sum(is_number(cell) for row in rows for cell in row) > len(rows) ** 2
+    # The head of a wide table under a title such as a year looks like that of a square, but is not symmetric.
+    above, below = parse_numbers([rows[0][1], rows[1][0]], decimal_mark(rows[0]) or ".")
+    return math.isclose(above, below, rel_tol=0.01)
+
+
+def refuse_bare_covariance(columns: Any) -> None:
+    """A covariance that lacks its sample size would pass for a table of a few rows."""
+    if len(columns) > 2 and all(isinstance(column, np.ndarray) for column in columns):
+        square = np.array(columns)
+        if np.allclose(square, square.T, _ASYMMETRY, 0) and (square != np.floor(square)).any():
+            raise PyscoreError(
+                "The table is square and symmetric, like a covariance. "
+                "If it is one, put its sample size alone on a line above the names."
+            )
 
 
 def read_covariance(path: FilePath) -> Covariance:
@@ -125,18 +162,13 @@ def read_covariance(path: FilePath) -> Covariance:
 
 def parse_covariance(text: str) -> Covariance:
     """The covariance that a file's text holds."""
-    lines = _from_sample_size(text.replace("\u00a0", " "))
+    lines = _from_sample_size(text)
     if len(lines) < 3:
         raise PyscoreError(
             "A covariance file needs a line with the sample size, a line of names, and the lower triangle."
         )
-    (_, size), (_, header), *body = lines
-    separator = find_separator(f"{header}\n{body[-1][1]}\n")
-
-    def cells_of(line: str) -> list[str]:
-        return [cell for _, row in split_cells([line], separator) for cell in row if cell]
-
-    names, rows = cells_of(header), [" ".join(cells_of(line)).split() for _, line in body]
+    (_, size), _, *body = lines
+    names, rows = _names_and_rows(lines)
     if len(rows) != len(names):
         raise PyscoreError(
             f"The covariance has {len(names)} names but {len(rows)} rows. Give one row a name."
@@ -150,7 +182,10 @@ def parse_covariance(text: str) -> Covariance:
             raise PyscoreError(f"Line {number} of the covariance has {len(row)} entries, and needs {width}.")
         matrix[position, :width] = _entries(row, number, mark)
     full = matrix if square else matrix + np.tril(matrix, -1).T
-    return Covariance(full, names, int(re.findall(r"\d+", size)[0]))
+    covariance = Covariance(full, names, int(re.findall(r"\d+", size)[0]))
+    if _KNOWLEDGE.search(text):
+        covariance.notes = ("The knowledge below the covariance is not used. Give it as a file of its own.",)
+    return covariance
 
 
 def _entries(row: list[str], line: int, mark: str) -> np.ndarray:

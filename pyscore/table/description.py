@@ -12,7 +12,8 @@ from pyscore.table import stream as streams
 from pyscore.table.columns import reduce
 from pyscore.table.covariance import Covariance
 from pyscore.table.options import Options
-from pyscore.table.sources import Scan, Source
+from pyscore.table.scans import Scan
+from pyscore.table.sources import Source
 
 _SHOWN = 40
 _SCANNED = 1_000_000
@@ -66,7 +67,7 @@ def _display(
     source: Source, options: Options, names: Sequence[str]
 ) -> tuple[str, list[list[str]], list[str]]:
     """A title, a grid of cells, and remarks to go below."""
-    rows = source.rows if isinstance(source, Covariance) else streams.length(source)
+    rows = source.rows if isinstance(source, Covariance) else source.length
     kind = "Covariance" if isinstance(source, Covariance) else "Table"
     title = f"{kind} of {rows:,} rows and {len(names):,} columns"
     title += "" if options.missing.complete else f", missing={options.missing!r}"

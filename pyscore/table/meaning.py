@@ -14,7 +14,11 @@ from pyscore.table.columns import Column, Factor, Text, Unusable, label_of
 from pyscore.table.dataset import Reading
 from pyscore.table.numerals import AmbiguousNumberError, number_in, parse_numbers
 
-GAP_MARKERS = frozenset({"", "NA", "NaN", "*", "?", "nan", "<NA>", "#N/A", "#NULL!"})
+GAP_MARKERS = frozenset({"", "NA", "*", "?", "<NA>", "#N/A", "#NULL!"}) | {
+    sign + word
+    for sign in ("", "+", "-")
+    for word in ("NaN", "nan", "NAN", "nan(ind)")  # As C prints them.
+}
 FEW = 10  # Whole numbers with at most this many distinct values are category codes.
 LARGEST = 1e140  # Sums of squares of anything larger could overflow.
 

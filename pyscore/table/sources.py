@@ -1,7 +1,6 @@
 """Whatever the user calls data, opened as names and columns."""
 
 import os
-import re
 from collections.abc import Mapping, Sequence, Sized
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,9 +11,11 @@ from pyscore._files import read_utf8, reading
 from pyscore._names import name_of
 from pyscore.errors import PyscoreError
 from pyscore.table.columns import Factor, Text, Unusable, library_of
-from pyscore.table.covariance import Covariance, is_covariance, parse_covariance
+from pyscore.table.covariance import Covariance, is_covariance, parse_covariance, refuse_bare_covariance
+from pyscore.table.delimited import head_of, read_delimited, without_comments
 from pyscore.table.meaning import GAP_MARKERS
-from pyscore.table.sheets import head_of, read_delimited, read_workbook
+from pyscore.table.scans import Scan, scan_arrow, scan_lazy, scan_parquet
+from pyscore.table.workbook import read_workbook
 
 _ROW_LABELS = ("", "Unnamed: 0")  # The second is what pandas calls the first on reading it back.
 
@@ -25,18 +26,6 @@ class Frame(NamedTuple):
     names: Sequence[str]
     columns: Sequence[Any] | np.ndarray
     length: int
-    notes: tuple[str, ...] = ()
-
-
-class Scan(NamedTuple):
-    """Rows that are not read yet."""
-
-    names: Sequence[str]
-    queries: Sequence[Any]
-    """polars LazyFrames, whose rows follow one another."""
-    origin: str
-    seekable: bool
-    """Whether a slice of a query can be read without running all that comes before it."""
     notes: tuple[str, ...] = ()
 
 
@@ -55,7 +44,7 @@ def open_source(data: Any) -> Source:
     if library == "polars" and hasattr(data, "get_columns"):
         return _frame(data.columns, data.get_columns(), data.height)
     if library == "polars" and hasattr(data, "collect_schema"):
-        return _scan([data], "the LazyFrame", _is_seekable(data))
+        return scan_lazy(data)
     if library == "pandas" and data.ndim == 2:
         return _from_pandas(data)
     if isinstance(data, np.ndarray | list | tuple):
@@ -136,76 +125,22 @@ def _from_array(data: Any) -> Frame:
 
 def _open_path(path: Path) -> Source:
     with reading(path):
-        if path.is_dir():
-            return _scan_files(_parquet_files(path), "scan_parquet", path)
         start = b""
         if path.is_file():  # A pipe can be read only once.
             with path.open("rb") as file:
                 start = file.read(6)
-        if start.startswith(b"PAR1"):
-            return _scan_files([path], "scan_parquet", path)
+        if path.is_dir() or start.startswith(b"PAR1"):
+            return scan_parquet(path)
         if start == b"ARROW1":
-            return _scan_files([path], "scan_ipc", path)
+            return scan_arrow(path)
         if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-            names, columns, notes = read_workbook(path)
+            sheet, skipped = read_workbook(path), list[str]()
         else:
-            raw = read_utf8(path)
+            raw, skipped = without_comments(read_utf8(path))
             if is_covariance(head_of(raw)):
                 return parse_covariance(raw.decode())
-            names, columns, notes = read_delimited(raw)
-    return _frame(names, columns, _length(columns[0]), notes)
-
-
-def _parquet_files(folder: Path) -> list[Path]:
-    files = [
-        file
-        for file in sorted(folder.rglob("*"))
-        if file.suffix in (".parquet", ".parq", ".pq")
-        and file.is_file()
-        and not any(part.startswith((".", "_")) for part in file.relative_to(folder).parts)
-    ]
-    if not files:
-        raise PyscoreError(f"The folder {str(folder)!r} holds no Parquet files. Name a file in it.")
-    return files
-
-
-def _scan_files(files: list[Path], scanner: str, origin: Path) -> Scan:
-    import polars as pl
-
-    # Folders named key=value hold a column that the files themselves lack.
-    hive = origin.is_dir() and "=" in str(files[0].parent.relative_to(origin))
-    groups = [files] if hive else [[file] for file in files]
-    scan = getattr(pl, scanner)
-    queries = [
-        scan([file.resolve() for file in group], glob=False, hive_partitioning=hive) for group in groups
-    ]
-    return _scan(queries, str(origin), seekable=True)
-
-
-def _is_seekable(query: Any) -> bool:
-    """Whether polars would hand a slice of this query straight to the reader of a Parquet or Arrow file."""
-    import polars as pl
-
-    with reading("the LazyFrame", pl.exceptions.PolarsError):
-        plan = query.slice(1, 1).explain()
-    pushed = re.search(r"(Parquet|Ipc) SCAN(?s:.*)SLICE: Positive \{ offset: 1, len: 1 \}", plan)
-    return bool(pushed) and plan.count(" SCAN ") == 1 and "SELECTION" not in plan
-
-
-def _scan(queries: list[Any], origin: str, seekable: bool) -> Scan:
-    import polars as pl
-
-    with reading(origin, pl.exceptions.PolarsError):
-        schemas = [query.collect_schema() for query in queries]
-        if any(schema != schemas[0] for schema in schemas):
-            common = pl.concat([pl.DataFrame(schema=s) for s in schemas], how="diagonal_relaxed").schema
-            for name in common:
-                if not all(name in schema for schema in schemas):
-                    raise PyscoreError(
-                        f"Only some files in {origin!r} have the column {name!r}. Make them agree."
-                    )
-            queries = [query.cast(dict(common)) for query in queries]
-    names = [
-        name for name in schemas[0] if name not in (*_ROW_LABELS, "__index_level_0__", "__null_dask_index__")
-    ]
-    return Scan(names, queries, origin, seekable)
+            sheet = read_delimited(raw)
+    frame = _frame(sheet.names, sheet.columns, _length(sheet.columns[0]), [*skipped, *sheet.notes])
+    if frame.length == len(frame.names):
+        refuse_bare_covariance(frame.columns)
+    return frame

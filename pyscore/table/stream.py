@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from pyscore._files import reading as reading_file
-from pyscore.table.coding import Variable, code_type, occurring
-from pyscore.table.columns import reduce
+from pyscore.table.coding import Variable, code_type
+from pyscore.table.columns import Unusable, from_arrow, occurring
 from pyscore.table.dataset import Dataset, Reading
 from pyscore.table.missing import Missing
 from pyscore.table.options import Options
@@ -22,7 +21,8 @@ from pyscore.table.rows import (
     report_doubts,
     report_dropped,
 )
-from pyscore.table.sources import Frame, Scan
+from pyscore.table.scans import Rows, Scan
+from pyscore.table.sources import Frame
 from pyscore.table.weights import WeightKind, row_weight
 
 CHUNK_CELLS = 2**22
@@ -30,34 +30,21 @@ PART_CELLS = 2**25
 Levels = tuple[tuple[str, ...] | None, ...]
 
 
-def run(scan: Scan, query: Any) -> Any:
-    """Collect a query over a scan's rows."""
-    import polars as pl
-
-    with reading_file(scan.origin, pl.exceptions.PolarsError):
-        return query.collect()
-
-
-def lengths(scan: Scan) -> list[int]:
-    """The number of rows in each of a scan's queries."""
-    import polars as pl
-
-    return [run(scan, query.select(pl.len())).item() for query in scan.queries]
-
-
-def length(source: Frame | Scan) -> int:
-    """The number of rows."""
-    return source.length if isinstance(source, Frame) else sum(lengths(source))
-
-
-def load(scan: Scan, names: Sequence[str], rows: int | None = None) -> Frame:
+def load(scan: Scan, names: Sequence[str], rows: int = 2**62) -> Frame:
     """Read some columns, whole or down to a number of rows."""
-    import polars as pl
+    import pyarrow as pa
 
-    frame = run(
-        scan, pl.concat([query.select(pl.selectors.by_name(names)) for query in scan.queries]).slice(0, rows)
-    )
-    return Frame(frame.columns, frame.get_columns(), frame.height)
+    step = min(rows, max(CHUNK_CELLS // len(names), 1))
+    chunks: dict[str, list[Any]] = {name: [] for name in names}
+    length = 0
+    for batch in (batch for span in scan.spans(rows) for batch in scan.batches(span, names, step)):
+        for name, cells in batch.items():
+            chunks[name] += cells[: rows - length].chunks
+        length = min(length + len(cells), rows)
+        if length == rows:
+            break
+    columns = [scan.column(name, pa.chunked_array(chunks[name])) if length else np.empty(0) for name in names]
+    return Frame(names, columns, length)
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,8 +52,8 @@ class Part:
     """A run of rows that any process can read by itself."""
 
     scan: Scan
-    """Of one query."""
-    start: int
+    """Of one piece."""
+    span: tuple[Rows, int, int]
     length: int
     position: int
     """Where the part's first row stands in the whole table."""
@@ -86,40 +73,23 @@ class Part:
         """Each chunk's position, variables and weights, before any row is dropped."""
         position, options = self.position, self.options
         column = options.weight_column
-        for frame in self.frames(self.names if column is None else [*self.names, column]):
-            variables = []
-            for name, levels, series in zip(self.names, self.levels, frame.get_columns(), strict=False):
-                judge = options.judge(name, "mixed", "this score", frame.height, position + 1)
-                variables.append(judge.read_as(reduce(series), levels, closed=True))
+        for batch in self.batches(self.names if column is None else [*self.names, column]):
+            variables, height = [], len(batch[self.names[0]])
+            for name, levels in zip(self.names, self.levels, strict=True):
+                judge = options.judge(name, "mixed", "this score", height, position + 1)
+                variables.append(judge.read_as(self.scan.column(name, batch.pop(name)), levels, closed=True))
             weights = None
             if options.weights is not None:
                 offset = position - self.position
-                raw = options.weights[offset : offset + frame.height] if column is None else frame[column]
-                weights = read_weights(reduce(raw), column or "weights", options.weight_kind, position + 1)
+                raw = from_arrow(batch[column]) if column else options.weights[offset : offset + height]
+                weights = read_weights(raw, column or "weights", options.weight_kind, position + 1)
                 weights = weights / self.row_weight
             yield position, variables, weights
-            position += frame.height
+            position += height
 
-    def frames(self, names: Sequence[str]) -> Iterator[Any]:
-        """Some columns of this part, as small polars frames."""
-        import polars as pl
-
-        query = self.scan.queries[0]
-        step, end = max(CHUNK_CELLS // len(self.names), 1), self.start + self.length
-        if self.scan.seekable:
-            # polars maps whole row groups of the columns that it reads, so ask for a quarter at a time.
-            width = max(len(names) // 4 + 1, 8)
-            groups = [pl.selectors.by_name(names[at : at + width]) for at in range(0, len(names), width)]
-            for start in range(self.start, end, step):
-                rows = query.slice(start, min(step, end - start))
-                yield pl.DataFrame(
-                    [column for group in groups for column in run(self.scan, rows.select(group))]
-                )
-        else:
-            with reading_file(self.scan.origin, pl.exceptions.PolarsError):
-                yield from filter(
-                    len, query.select(pl.selectors.by_name(names)).collect_batches(chunk_size=step)
-                )
+    def batches(self, names: Sequence[str]) -> Iterator[dict[str, Any]]:
+        """Some columns of this part, a chunk at a time."""
+        return self.scan.batches(self.span, names, max(CHUNK_CELLS // len(self.names), 1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -180,20 +150,17 @@ class Stream:
         return dataset
 
 
-def open_stream(
-    scan: Scan, sizes: Sequence[int], names: Sequence[str], options: Options, reading: Reading, reader: str
-) -> Stream:
+def open_stream(scan: Scan, names: Sequence[str], options: Options, reading: Reading, reader: str) -> Stream:
     """Cut a scan into parts, and read as little as settles its kinds, levels and weights."""
     parts, position = [], 0
-    for query, size in zip(scan.queries, sizes, strict=True):
-        step = max(PART_CELLS // len(names) if scan.seekable else size, 1)
-        for start in range(0, size, step):
-            length, own = min(step, size - start), options
-            if isinstance(options.weights, np.ndarray):
-                own = options._replace(weights=options.weights[position : position + length])
-            one = scan._replace(queries=[query], names=())
-            parts.append(Part(one, start, length, position, tuple(names), (), own))
-            position += length
+    for span in scan.spans(max(PART_CELLS // len(names), 1)):
+        piece, start, stop = span
+        length, own = stop - start, options
+        if isinstance(options.weights, np.ndarray):
+            own = options._replace(weights=options.weights[position : position + length])
+        one = scan._replace(pieces=[piece], names=())
+        parts.append(Part(one, span, length, position, tuple(names), (), own))
+        position += length
     variables = _survey(parts, options, reading, reader, position)
     levels = tuple(variable.levels for variable in variables)
     levels = _levels_in_use([replace(part, levels=levels) for part in parts], variables)
@@ -210,29 +177,32 @@ def open_stream(
 
 def _survey(parts: list[Part], options: Options, reading: Reading, reader: str, rows: int) -> list[Variable]:
     """Judge each column by its distinct values. One whose kind and levels are settled is read no further."""
-    import polars as pl
+    import pyarrow as pa
 
-    names = parts[0].names
+    names, scan = parts[0].names, parts[0].scan
+    listed = {name for name, categories in scan.categories.items() if categories.levels is not None}
     judges = {name: options.judge(name, reading, reader, rows, first_row=None) for name in names}
     found = dict.fromkeys(names, Variable(np.empty(0)))
     distinct: dict[str, Any] = {name: None for name in names if judges[name].reading != "continuous"}
 
     def settled(name: str, column: Any) -> bool:
         seen = distinct[name]
-        distinct[name] = (column if seen is None else pl.concat([seen, column.unique()])).unique()
-        if seen is None or len(distinct[name]) > len(seen):
-            found[name] = judges[name].read(reduce(distinct[name]))
-        return found[name].levels is None or found[name].declared > 0
+        if seen is None and isinstance(first := scan.column(name, column), Unusable):
+            judges[name].read(first)
+        distinct[name] = (column if seen is None else pa.concat_arrays([seen, column.unique()])).unique()
+        if seen is None or not distinct[name].equals(seen):
+            found[name] = judges[name].read(scan.column(name, distinct[name]))
+        return found[name].levels is None or name in listed
 
     for part in parts:
-        for frame in part.frames(list(distinct)) if distinct else ():
+        for batch in part.batches(list(distinct)) if distinct else ():
             for name in list(distinct):
-                if settled(name, frame[name].head(1000)) or settled(name, frame[name]):
+                if settled(name, batch[name][:1000]) or settled(name, batch[name]):
                     del distinct[name]
             if not distinct:
                 break
     for name, values in distinct.items():
-        judges[name].read_whole(reduce(values))
+        judges[name].read_whole(scan.column(name, values))
     return list(found.values())
 
 

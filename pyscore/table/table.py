@@ -17,7 +17,8 @@ from pyscore.table.dataset import Dataset, Reading
 from pyscore.table.meaning import all_measurements
 from pyscore.table.options import Options, refuse_unknown
 from pyscore.table.rows import assemble, finish, gap_counts, read_weights, refuse_length, report_doubts
-from pyscore.table.sources import Frame, Scan, Source, open_source
+from pyscore.table.scans import Scan
+from pyscore.table.sources import Frame, Source, open_source
 from pyscore.table.stream import Stream
 from pyscore.table.weight_kind import inferred_weight_kind
 from pyscore.table.weights import WeightKind
@@ -136,7 +137,7 @@ class Table:
                     "A covariance has no discrete columns. Leave discrete= out, or give the rows."
                 )
         elif isinstance(options.weights, np.ndarray):
-            rows = streams.length(source)
+            rows = source.length
             if len(options.weights) != rows:
                 raise PyscoreError(
                     f"There are {len(options.weights):,} weights for {rows:,} rows. Give one a row."
@@ -177,11 +178,8 @@ class Table:
                 )
             wanted = set(names)
             return source.select([at for at, name in enumerate(source.names) if name in wanted])
-        if (
-            isinstance(source, Scan)
-            and sum(sizes := streams.lengths(source)) * len(names) > streams.CHUNK_CELLS
-        ):
-            opened = streams.open_stream(source, sizes, names, options, reading, reader)
+        if isinstance(source, Scan) and source.length * len(names) > streams.CHUNK_CELLS:
+            opened = streams.open_stream(source, names, options, reading, reader)
             return opened if stream else opened.collect()
         frame = self._load(names)
         columns, weights = frame.columns, self._weights(frame)

@@ -17,6 +17,11 @@ SAVED = [
     "50\na\tb\tc\n4.0\n .5  1\n-.25\t0\t2\n",
     "50;;\na;b;c\n4,0;;\n0,5;1;\n-0,25;0;2\n",
     "50\na b c\n4 .5 -.25\n.5 1 0\n-.25 0 2\n",
+    '"50"\n"a" "b" "c"\n"4" ".5" "-.25"\n"0.50" "1" "0"\n"-.25" "0" "2"\n',
+    "50\na b c\n4 0.5000000000000001 -.25\n.5 1 0\n-.25 0 2\n",
+    "50\na b c\na 4\nb .5 1\nc -.25 0 2\n",
+    TEXT.replace(" ", "\t").replace("\t", " ", 2),
+    TEXT + "\n/knowledge\naddtemporal\n1 a\n",
 ]
 
 
@@ -29,6 +34,21 @@ def test_files_are_read_and_recognised(tmp_path, text):
             50,
             MATRIX,
         )
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("50\na b\n1 .5\n.3 1\n", "not symmetric"),
+        ("50\na b\n1 .5\n.5 NA\n", "Line 4 .*'NA'"),
+        ("50\na,b,c\n1,.5,0\n.5,1,0\n,0,1\n", "Line 5 .* 2 entries"),
+        ("50\na b\n1 .5\n.5 1\n0 0\n", "2 names but 3 rows"),
+    ],
+)
+def test_a_faulty_square_is_not_taken_for_a_table(tmp_path, text, message):
+    (tmp_path / "c").write_text(text)
+    with pytest.raises(PyscoreError, match=message):
+        Table(tmp_path / "c")
 
 
 def test_a_table_under_a_year_is_no_covariance(tmp_path):

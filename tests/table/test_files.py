@@ -1,5 +1,7 @@
+import bz2
 import gzip
 import json
+import lzma
 import random
 
 import numpy as np
@@ -9,7 +11,7 @@ import pytest
 import xlsxwriter
 
 from pyscore.errors import PyscoreError, PyscoreWarning
-from pyscore.table import Table, sheets
+from pyscore.table import Table
 from tests import DATA
 
 INPUTS = DATA / "inputs"
@@ -30,16 +32,20 @@ SAVED = {
     "padded title": "Trial results,,\n,,\n" + CLEAN,
     "separator hint": "sep=;\n" + CLEAN.replace(",", ";"),
     "trailing separators": CLEAN.replace("\n", ",\n"),
+    "trailing separators on some rows": CLEAN.replace("7\n", "7,, \n", 1),
+    "empty quoted cells": CLEAN + '"","",""\n',
+    "padding before quotes": CLEAN.replace(",Köln", ', "Köln"'),
+    "comment as wide as the table": "// Source: Smith, Jones, 2019\n" + CLEAN,
+    "R's comment as wide as the table": "# Source: Smith, Jones, May\n" + CLEAN,
+    "row commented out": CLEAN.replace("-0.25", "//3,Oslo,7\n-0.25"),
+    "header by spaces": CLEAN.replace(",", "\t").replace("\t", " ", 2),
     "write.table": R_TABLE,
     "write.csv": '"",' + R_TABLE.replace(" ", ","),
 }
 
 
-@pytest.fixture(params=["cell by cell", "with polars"])
-def save(request, tmp_path, monkeypatch):
-    if request.param == "with polars":
-        monkeypatch.setattr(sheets, "_LARGE", 0)
-
+@pytest.fixture
+def save(tmp_path):
     def save(text):
         (tmp_path / "data.txt").write_text(text, "utf-8")
         return tmp_path / "data.txt"
@@ -79,8 +85,40 @@ def test_the_largest_sheet_is_read(tmp_path):
         assert_clean(tmp_path / "a.xlsx")
 
 
-def test_a_compressed_file_from_windows(tmp_path):
-    (tmp_path / "a.gz").write_bytes(gzip.compress(CLEAN.replace("\n", "\r\n").encode("cp1252")))
+def test_a_hidden_sheet_is_not_read(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        pl.read_csv(CLEAN.encode()).write_excel(book, "Trial")
+        pl.DataFrame(np.eye(9)).write_excel(book, "Lookup").get_worksheet_by_name("Lookup").hide()
+    assert_clean(tmp_path / "a.xlsx")
+
+
+@pytest.mark.parametrize("write", ["to_parquet", "to_feather"])
+def test_a_frame_that_pandas_saved_reads_as_the_frame(tmp_path, write):
+    frame = pd.DataFrame(
+        {
+            "x": [0.5, 1.5, 2.5] * 4,
+            "stage": pd.Categorical(["late", "early", "late"] * 4, ["none", "early", "late"]),
+            "code": pd.Categorical(range(12)),
+        },
+        pd.Index(range(0, 36, 3), name="id").astype(float),
+    )
+    getattr(frame, write)(tmp_path / "a")
+    saved, expected = Table(tmp_path / "a").prepare(), Table(frame).prepare()
+    assert (saved.names, saved.levels) == (expected.names, expected.levels)
+    assert saved.codes.tolist() == expected.codes.tolist()
+
+
+def test_a_large_file_reads_as_its_small_parts_do(save):
+    rows = '1.5,"two\nlines",7\n-nan,b,8,,\n,,\n2.5, "c, d",7\n'
+    small, large = (Table(save("x,t,n\n" + rows * n), missing="em").prepare() for n in (1, 60_000))
+    assert large.levels == small.levels == (None, ("b", "c, d", "two\nlines"), ("7", "8"))
+    np.testing.assert_array_equal(large.codes, np.tile(small.codes, 60_000))
+    np.testing.assert_array_equal(large.values[0], np.tile([1.5, np.nan, 2.5], 60_000))
+
+
+@pytest.mark.parametrize("library", [gzip, bz2, lzma])
+def test_a_compressed_file_from_windows(tmp_path, library):
+    (tmp_path / "a.gz").write_bytes(library.compress(CLEAN.replace("\n", "\r\n").encode("cp1252")))
     assert_clean(tmp_path / "a.gz")
 
 
@@ -89,7 +127,7 @@ def test_a_frame_that_pandas_saved_and_read_back_loses_its_row_labels(tmp_path):
     assert Table(pd.read_csv(tmp_path / "a.csv")).names == Table(tmp_path / "a.csv").names == ("a",)
 
 
-@pytest.mark.parametrize("marker", ["", "NA", "NaN", "*", "?", " NA ", "-99", "-99.0"])
+@pytest.mark.parametrize("marker", ["", "NA", "NaN", "*", "?", "-nan", "-NaN", " NA ", "-99", "-99.0"])
 def test_gaps_below_the_first_rows(save, marker):
     path = save("a,b\n" + "1.5,2\n" * 50 + f"{marker},3\n2.5,{marker}\n")
     dataset = Table(path, missing="available", missing_values=-99).prepare()
@@ -103,6 +141,9 @@ def test_gaps_below_the_first_rows(save, marker):
         ("", "empty"),
         ("a,b\n", "no rows"),
         ("1.5,2\n3,4\n", "Line 1 holds values"),
+        ("1.5,yes\n3,no\n2,yes\n", "Line 1 holds values"),
+        ("a,b,c\n1,.5,.2\n.5,1,.3\n.2,.3,1\n", "like a covariance"),
+        pytest.param('a,b\n1,x\n2,"y\n' + "1,x\n" * 400_000, "Line 3 opens a quote", id="long quote"),
         ("a,b,c\n" + "1,2,3\n" * 50 + "1,2\n", "Line 52 has 2 cells"),
         ("a,b,c\n" + "1,2,3\n" * 50 + "1,2,3,4\n", "Line 52 has 4 cells"),
         ("a,b,c\n1,2\n1,2,3\n1,2,3\n", "Line 2 has 2 cells"),

@@ -1,8 +1,11 @@
 import pickle
+from datetime import date
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
+from pyarrow import feather
 
 from pyscore.errors import PyscoreError, PyscoreWarning
 from pyscore.table import Dataset, Stream, Table, stream
@@ -31,13 +34,19 @@ def frame():
     )
 
 
-@pytest.fixture(params=["file", "folder", "scan", "query"])
+@pytest.fixture(params=["file", "arrow", "compressed arrow", "folder", "scan", "query"])
 def source(request, frame, tmp_path):
     if request.param == "folder":
         frame[:130].write_parquet(tmp_path / "0.parquet")
         frame[130:].select(reversed(frame.columns)).write_parquet(tmp_path / "1.parquet")
         return tmp_path
-    frame.write_parquet(path := tmp_path / "a.parquet")
+    if request.param == "arrow":
+        frame.write_ipc(tmp_path / "a")
+        return tmp_path / "a"
+    if request.param == "compressed arrow":
+        feather.write_feather(frame.to_arrow(), tmp_path / "a", "lz4", chunksize=40)
+        return tmp_path / "a"
+    frame.write_parquet(path := tmp_path / "a.parquet", row_group_size=70)
     scan = pl.scan_parquet(path)
     return {"file": path, "scan": scan, "query": scan.filter(pl.col("code") > 0)}[request.param]
 
@@ -97,6 +106,23 @@ def test_a_late_fault_is_named_with_its_row():
 def test_folders_named_for_a_value_give_a_column(frame, tmp_path):
     frame.select("late", "code").write_parquet(tmp_path, partition_by="code")
     assert Table(tmp_path).prepare().levels == (None, ("1", "3"))
+
+
+def test_files_of_different_types_and_categories_are_joined(tmp_path):
+    for at, (number, level) in enumerate([(1, "z"), (2.5, "a")]):
+        columns = {"x": [number] * 300, "t": pd.Categorical([level] * 300, ["unused", level])}
+        pd.DataFrame(columns).to_parquet(tmp_path / f"{at}.parquet")
+    dataset = Table(tmp_path).prepare()
+    assert dataset.levels == (None, ("unused", "z", "a"))
+    assert (dataset.codes[0, [0, -1]].tolist(), dataset.values[0][[0, -1]].tolist()) == ([1, 2], [1, 2.5])
+
+
+@pytest.mark.parametrize("rows", [9, 900])
+@pytest.mark.parametrize("cell", [[1], {"a": 1}, b"1", date(2024, 1, 2), None])
+def test_a_column_that_can_be_no_variable_is_named(tmp_path, cell, rows):
+    pl.DataFrame({"odd": [cell] * rows}).write_parquet(tmp_path / "a")
+    with pytest.raises(PyscoreError, match="Column 'odd'"):
+        Table(tmp_path / "a").prepare()
 
 
 def test_files_that_disagree_are_refused(frame, tmp_path):

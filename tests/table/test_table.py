@@ -66,7 +66,9 @@ def test_ten_whole_values_are_codes_and_eleven_are_not():
     assert [levels is None for levels in Table(data).prepare().levels] == [False, True, True]
 
 
-@pytest.mark.parametrize("dtype", [pl.String, pl.Categorical])
+@pytest.mark.parametrize(
+    "dtype", [pl.String, pl.Categorical, pl.Categorical(pl.Categories("named", "", pl.UInt8))]
+)
 def test_only_occurring_text_is_a_level_even_if_it_comes_late(dtype):
     frame = pl.DataFrame({"a": ["y"] * 2000 + [None, "x"], "b": ["p", "q"] * 1001}).cast(dtype)
     dataset = Table(frame, missing="em").prepare()
