@@ -17,6 +17,7 @@ _NAME_LISTS = {
     "exclude": "leave these columns out",
     "discrete": "read these columns as categories",
     "continuous": "read these columns as measurements",
+    "ordinal": "read these columns as categories in an order, such as ratings",
 }
 _WORDS = {"true": True, "false": False, "none": None}
 

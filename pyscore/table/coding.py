@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pyscore.table.columns import TELLING_ROWS, label_of, occurring
+from pyscore.table.dataset import Order
 
 MAX_LEVELS = 65_534
 
@@ -22,6 +23,7 @@ class Variable(NamedTuple):
     """How many of the first levels stay even if no row has them."""
     doubt: str = ""
     """What the user should be warned of."""
+    order: Order = "none"
 
 
 def code_type(count: int) -> type[np.unsignedinteger]:
@@ -54,7 +56,7 @@ def without_unused_levels(variable: Variable) -> Variable:
     if used.all():
         return variable
     kept = [level for level, keep in zip(levels, used, strict=True) if keep]
-    return recode(variable.cells, [*levels, None], kept, declared)
+    return recode(variable.cells, [*levels, None], kept, declared)._replace(order=variable.order)
 
 
 def categories_of(numbers: np.ndarray) -> Variable:

@@ -11,6 +11,8 @@ from pyscore.table.missing import Missing
 from pyscore.table.weights import WeightKind, row_weight
 
 Reading = Literal["continuous", "discrete", "mixed"]
+Order = Literal["ordinal", "undecided", "none"]
+"""Whether a column's codes rise with what it measures. Whole numbers and Enums may, so are "undecided"."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +36,14 @@ class Dataset:
     notes: tuple[str, ...] = ()
     """What results should say about the reading, such as rows dropped."""
     weight_kind: WeightKind = "frequency"
+    order: tuple[Order, ...] = ()
+    """Per column. It is "none" for a continuous one."""
+    declared: tuple[bool, ...] = ()
+    """Per column: whether the user named its kind, with discrete=, continuous= or ordinal=."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "order", self.order or ("none",) * len(self.names))
+        object.__setattr__(self, "declared", self.declared or (False,) * len(self.names))
 
     @property
     def length(self) -> int:

@@ -60,7 +60,8 @@ def describe(source: Source, options: Options, most: int | None = None) -> Itera
             yield Line(name, "continuous", None, gaps, span, note)
         else:
             shown = ", ".join(variable.levels[:6]) + ", …" * (len(variable.levels) > 6)
-            yield Line(name, "discrete", len(variable.levels), gaps, shown, note)
+            kind = "ordinal" if variable.order == "ordinal" else "discrete"
+            yield Line(name, kind, len(variable.levels), gaps, shown, note)
 
 
 def _display(

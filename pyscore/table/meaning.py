@@ -11,7 +11,7 @@ import numpy as np
 from pyscore.errors import PyscoreError, listed
 from pyscore.table.coding import MAX_LEVELS, Variable, categories_of, recode, without_unused_levels
 from pyscore.table.columns import Column, Factor, Text, Unusable, label_of
-from pyscore.table.dataset import Reading
+from pyscore.table.dataset import Order, Reading
 from pyscore.table.numerals import AmbiguousNumberError, number_in, parse_numbers
 
 GAP_MARKERS = frozenset({"", "NA", "*", "?", "<NA>", "#N/A", "#NULL!"}) | {
@@ -54,6 +54,8 @@ class Judge:
     """The user's own marks for a gap."""
     first_row: int | None = 1
     """The number of the first row, or None if the cells are a summary and not the rows."""
+    ordinal: bool = False
+    """Whether the kind that the user named is ordinal."""
 
     def read(self, column: Column) -> Variable:
         """Decide the column's kind and levels."""
@@ -65,7 +67,9 @@ class Judge:
             variable = self._labels(column)
         if variable.levels is not None and len(variable.levels) > MAX_LEVELS:
             raise self._refusal(f"has more than {MAX_LEVELS:,} levels, which is the limit", self._leave_out())
-        return variable
+        if variable.levels is None or not self.declared:
+            return variable
+        return self._ordered(variable, column) if self.ordinal else variable._replace(order="none")
 
     def read_whole(self, column: Column) -> Variable:
         """Like `read`, for all of a column, which must then hold something."""
@@ -87,6 +91,20 @@ class Judge:
         gap = [] if variable.gaps is None else [None]
         return without_unused_levels(recode(variable.cells, [*labels, *gap], merged, len(levels)))
 
+    def _ordered(self, variable: Variable, column: Column) -> Variable:
+        """Numbers and truth values have an order of their own. Words need one from their type."""
+        levels = variable.levels or ()
+        if isinstance(column, Text | Factor) and variable.order == "none" and set(levels) - set(_TRUTH):
+            values = self._parse(list(levels), column.decimal_mark if isinstance(column, Text) else "")
+            if np.isnan(values).any():
+                raise self._refusal(
+                    f"is declared ordinal, but the order of its levels ({listed(levels, 4)}) is not known",
+                    "Write them as numbers, or make the column an ordered categorical or factor",
+                )
+            rising = [levels[at] for at in values.argsort(kind="stable")]
+            variable = recode(variable.cells, [*levels, None], rising, variable.declared)
+        return variable._replace(order="ordinal")
+
     def _numbers(self, numbers: np.ndarray) -> Variable:
         kind, gaps = numbers.dtype.kind, None
         if kind == "b" and self.reading != "continuous":
@@ -102,7 +120,7 @@ class Judge:
         if self.reading == "discrete" or (self.reading == "mixed" and _may_be_codes(numbers)):
             if not self.declared and self.reading == "discrete":
                 self._refuse_fractions(numbers)
-            variable = categories_of(numbers)
+            variable = categories_of(numbers)._replace(order="undecided")
             levels = variable.levels or ()
             if self.reading == "discrete":
                 self._refuse_identifiers(levels, "identifiers or measurements")
@@ -130,7 +148,10 @@ class Judge:
             labels = [None if level in self.markers else level for level in column.levels]
             if self.reading != "continuous":
                 levels = [level for level in dict.fromkeys(labels) if level is not None]
-                return recode(codes, labels, levels, len(levels))
+                order: Order = (
+                    "undecided" if column.ordered is None else "ordinal" if column.ordered else "none"
+                )
+                return recode(codes, labels, levels, len(levels))._replace(order=order)
             column = Text(codes, column.levels)
         marks = GAP_MARKERS | self.markers
         labels = [None if label in marks else label for label in map(_tidy, column.labels)]

@@ -12,6 +12,7 @@ from pyscore.table.columns import Column
 from pyscore.table.dataset import Dataset
 from pyscore.table.meaning import Judge
 from pyscore.table.missing import Missing
+from pyscore.table.options import Options
 from pyscore.table.weights import WeightKind, row_weight
 
 MAX_ROWS = 2**31 - 1
@@ -38,11 +39,10 @@ def assemble(
     names: Sequence[str],
     variables: list[Variable],
     weights: np.ndarray | None,
-    missing: Missing,
-    kind: WeightKind | None,
+    options: Options,
 ) -> Dataset:
     """Pack the rows that count. `dropped` counts those lost to gaps; a row of no weight was never there."""
-    length, dropped, positions = len(variables[0].cells), 0, None
+    length, dropped, positions, missing = len(variables[0].cells), 0, None, options.missing
     masks = [variable.gaps for variable in variables if variable.gaps is not None]
     gaps = np.logical_or.reduce(masks) if masks else None
     keep = None if weights is None or weights.all() else weights > 0
@@ -66,7 +66,17 @@ def assemble(
     values = [variable.cells for variable in variables if variable.levels is None]
     weights = None if weights is None else np.array(weights)
     return Dataset(
-        tuple(names), levels, codes, values, weights, missing, positions, dropped, (), kind or "frequency"
+        tuple(names),
+        levels,
+        codes,
+        values,
+        weights,
+        missing,
+        positions,
+        dropped,
+        weight_kind=options.weight_kind or "frequency",
+        order=tuple(variable.order for variable in variables),
+        declared=tuple(map(options.declares, names)),
     )
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from pyscore.table.coding import Variable, code_type
 from pyscore.table.columns import Unusable, from_arrow, occurring
-from pyscore.table.dataset import Dataset, Reading
+from pyscore.table.dataset import Dataset, Order, Reading
 from pyscore.table.missing import Missing
 from pyscore.table.options import Options
 from pyscore.table.rows import (
@@ -60,13 +60,14 @@ class Part:
     names: tuple[str, ...]
     levels: Levels
     options: Options
+    order: tuple[Order, ...] = ()
     row_weight: float = 1.0
     """The weight that counts as one row."""
 
     def chunks(self) -> Iterator[Dataset]:
         """The rows that count, a few at a time. A chunk may have none left."""
         for position, variables, weights in self.read():
-            chunk = assemble(self.names, variables, weights, self.options.missing, self.options.weight_kind)
+            chunk = assemble(self.names, variables, weights, self.options)
             yield chunk if chunk.positions is None else replace(chunk, positions=chunk.positions + position)
 
     def read(self) -> Iterator[tuple[int, list[Variable], np.ndarray | None]]:
@@ -75,9 +76,10 @@ class Part:
         column = options.weight_column
         for batch in self.batches(self.names if column is None else [*self.names, column]):
             variables, height = [], len(batch[self.names[0]])
-            for name, levels in zip(self.names, self.levels, strict=True):
+            for name, levels, order in zip(self.names, self.levels, self.order, strict=True):
                 judge = options.judge(name, "mixed", "this score", height, position + 1)
-                variables.append(judge.read_as(self.scan.column(name, batch.pop(name)), levels, closed=True))
+                variable = judge.read_as(self.scan.column(name, batch.pop(name)), levels, closed=True)
+                variables.append(variable._replace(order=order))
             weights = None
             if options.weights is not None:
                 offset = position - self.position
@@ -103,6 +105,16 @@ class Stream:
     notes: tuple[str, ...] = ()
     weight_kind: WeightKind = "frequency"
 
+    @property
+    def order(self) -> tuple[Order, ...]:
+        """As in a `Dataset`."""
+        return self.parts[0].order
+
+    @property
+    def declared(self) -> tuple[bool, ...]:
+        """As in a `Dataset`."""
+        return tuple(map(self.parts[0].options.declares, self.names))
+
     def conclude(self, kept: int, dropped: int) -> tuple[str, ...]:
         """Given the stored and dropped rows of all chunks, warn or refuse, and return the notes."""
         gaps: Counter[str] = Counter()
@@ -124,7 +136,7 @@ class Stream:
         kept = dropped = 0
         for part in self.parts:
             for position, variables, shares in part.read():
-                chunk = assemble(self.names, variables, shares, self.missing, None)
+                chunk = assemble(self.names, variables, shares, part.options)
                 rows = slice(kept, kept + chunk.length)
                 codes[:, rows] = chunk.codes
                 for slot, column in enumerate(chunk.values):
@@ -145,6 +157,8 @@ class Stream:
             dropped,
             self.conclude(kept, dropped),
             self.weight_kind,
+            self.order,
+            self.declared,
         )
         refuse_empty_columns(dataset)
         return dataset
@@ -162,8 +176,9 @@ def open_stream(scan: Scan, names: Sequence[str], options: Options, reading: Rea
         parts.append(Part(one, span, length, position, tuple(names), (), own))
         position += length
     variables = _survey(parts, options, reading, reader, position)
-    levels = tuple(variable.levels for variable in variables)
-    levels = _levels_in_use([replace(part, levels=levels) for part in parts], variables)
+    levels, order = tuple(v.levels for v in variables), tuple(v.order for v in variables)
+    parts = [replace(part, levels=levels, order=order) for part in parts]
+    levels = _levels_in_use(parts, variables)
     parts = [replace(part, levels=levels) for part in parts]
     notes = report_doubts(variables)
     if options.weight_kind:

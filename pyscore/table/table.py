@@ -38,7 +38,7 @@ class Table:
     `data` is a path, a polars or pandas frame, a 2-D array, a dict of columns, a `Covariance`, or a
     `Table`, whose options hold unless they are given again.
 
-    discrete, continuous: columns whose kind is declared rather than inferred.
+    discrete, continuous, ordinal: columns whose kind is declared rather than inferred.
     missing: "drop" (the default) uses complete rows; "available" and "em" keep every row.
     weights: a column's name, or one number a row.
     weight_kind: "frequency" for counts of repeated rows, or "sampling", as in a survey. Unless it is given,
@@ -58,12 +58,23 @@ class Table:
         exclude: Names = None,
         missing_values: Any = None,
         weight_kind: WeightKind | None = None,
+        ordinal: Names = None,
     ) -> None:
         inherits = isinstance(data, Table)
         self._source: Source = data._source if inherits else open_source(data)
         self._options: Options = data._options if inherits else _DEFAULTS
         self._prepared: dict[tuple[Any, ...], Dataset | Stream | Covariance] = {}
-        values = (discrete, continuous, missing, weights, columns, exclude, missing_values, weight_kind)
+        values = (
+            discrete,
+            continuous,
+            missing,
+            weights,
+            columns,
+            exclude,
+            missing_values,
+            weight_kind,
+            ordinal,
+        )
         given = {
             name: value for name, value in zip(Options._fields, values, strict=True) if value is not None
         }
@@ -132,9 +143,9 @@ class Table:
                 raise PyscoreError(
                     "A covariance has no rows for weights=, missing= or missing_values= to act on."
                 )
-            if options.discrete:
+            if options.discrete or options.ordinal:
                 raise PyscoreError(
-                    "A covariance has no discrete columns. Leave discrete= out, or give the rows."
+                    "A covariance has no discrete= or ordinal= columns. Declare none, or give the rows."
                 )
         elif isinstance(options.weights, np.ndarray):
             rows = source.length
@@ -223,7 +234,7 @@ class Table:
 
     def _pack(self, names: Sequence[str], variables: list[Variable], weights: np.ndarray | None) -> Dataset:
         notes = (*self._source.notes, *report_doubts(variables))
-        dataset = assemble(names, variables, weights, self._options.missing, self._options.weight_kind)
+        dataset = assemble(names, variables, weights, self._options)
         return finish(dataset, gap_counts(names, variables) if dataset.dropped else {}, notes)
 
 
