@@ -8,7 +8,7 @@ if find_spec("anywidget") is None:
     raise ImportError("The explorer needs anywidget. Install it with: pip install 'pyscore-bn[widgets]'")
 
 from pyscore.widgets.explorer import Explorer
-from pyscore.widgets.request import first_request
+from pyscore.widgets.scenario import first_scenario
 
 __all__ = ["Explorer", "explore"]
 
@@ -30,4 +30,4 @@ def explore(
     reference: a graph to measure distances from, such as the truth.
     others: more graphs, by name, to rank beside the one on screen.
     """
-    return Explorer(first_request(data, graph, score, method, knowledge, seed), reference, others or {})
+    return Explorer(first_scenario(data, graph, score, method, knowledge, seed), reference, others or {})

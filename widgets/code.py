@@ -1,4 +1,4 @@
-"""The Python and the R that reproduce a request, given `data`, and `score` if that is the user's own."""
+"""The Python and the R that reproduce a scenario, given `data`, and `score` if that is the user's own."""
 
 from collections.abc import Iterable
 from itertools import permutations
@@ -9,13 +9,14 @@ import numpy as np
 import pyscore
 from pyscore.graph import Knowledge
 from pyscore.graph.edges import Edge, ends_of
+from pyscore.r_wrapper.registry import r_name
 from pyscore.scores import Score
 from pyscore.table import Covariance
-from pyscore.widgets.request import Request
+from pyscore.widgets.scenario import Scenario
 
 
-def python(request: Request) -> str:
-    score, graph, search = request.score, request.graph, request.search
+def python(scenario: Scenario) -> str:
+    score, graph, search = scenario.score, scenario.graph, scenario.search
     made = f"ps.{score!r}" if _is_ours(score) else "score"
     if graph is not None:
         parts = [repr(list(graph.edges))]
@@ -24,42 +25,42 @@ def python(request: Request) -> str:
         if graph.undirected:
             parts.append(f"undirected={list(graph.undirected)}")
         return f"graph = ps.Graph({', '.join(parts)})\nps.score_graph(data, graph, {made})"
-    data = "data" if request.is_whole else f"ps.Table(data, columns={list(request.columns)})"
+    data = "data" if scenario.uses_every_column else f"ps.Table(data, columns={list(scenario.columns)})"
     parts = [data, made, f"method={search.method!r}"]
-    if request.knowledge:
-        parts.append(f"knowledge=ps.{request.knowledge!r}")
+    if scenario.knowledge:
+        parts.append(f"knowledge=ps.{scenario.knowledge!r}")
     if search.seed:
         parts.append(f"seed={search.seed}")
     return f"ps.learn({', '.join(parts)})"
 
 
-def r(request: Request) -> str:
-    score, graph, search = request.score, request.graph, request.search
+def r(scenario: Scenario) -> str:
+    score, graph, search = scenario.score, scenario.graph, scenario.search
     if not _is_ours(score):
         return "# This score is defined in Python, and R does not have it."
-    if isinstance(request.table._source, Covariance):
+    if isinstance(scenario.table._source, Covariance):
         return "# R takes rows, and this data is a covariance."
     settings = {
         name: value
         for position, (name, value) in enumerate(score.settings.items())
         if position == 0 or value != score.parameters[name].default
     }
-    parts = ["data", f"{score.name.replace('-', '_')}({', '.join(_named(settings))})"]
+    parts = ["data", f"{r_name(type(score))}({', '.join(_named(settings))})"]
     if graph is None:
-        parts += [*_named({"method": search.method}), *_lists(request.knowledge)]
+        parts += [*_named({"method": search.method}), *_arc_lists(scenario.knowledge)]
         parts += _named({"seed": search.seed} if search.seed else {})
-        return f"ps_learn({', '.join(parts + _reading(request))})"
+        return f"ps_learn({', '.join(parts + _table_options(scenario))})"
     lines = [f"x <- bnlearn::empty.graph({_vector(graph.nodes)})"]
     if edges := graph.dag().edges:
         lines.append(f"bnlearn::arcs(x) <- {_arcs(edges)}")
-    return "\n".join([*lines, f"ps_score(x, {', '.join(parts + _reading(request))})"])
+    return "\n".join([*lines, f"ps_score(x, {', '.join(parts + _table_options(scenario))})"])
 
 
 def _is_ours(score: Score) -> bool:
     return hasattr(score, "name") and getattr(pyscore, type(score).__name__, None) is type(score)
 
 
-def _lists(knowledge: Knowledge) -> list[str]:
+def _arc_lists(knowledge: Knowledge) -> list[str]:
     """bnlearn has no tiers, so they are spelled out as the edges that they exclude."""
     tiered = permutations([name for tier in knowledge.tiers for name in tier], 2)
     black = [*knowledge.forbidden, *(edge for edge in tiered if not knowledge.allows(*edge))]
@@ -67,9 +68,9 @@ def _lists(knowledge: Knowledge) -> list[str]:
     return [f"{name} = {_arcs(dict.fromkeys(edges))}" for name, edges in lists.items() if edges]
 
 
-def _reading(request: Request) -> list[str]:
+def _table_options(scenario: Scenario) -> list[str]:
     """In Python `data` is the `Table` itself. R's is a data frame, and the options come as arguments."""
-    options, parts = request.narrow_table._options, []
+    options, parts = scenario.narrow_table._options, []
     for name, value in options._asdict().items():
         if isinstance(value, np.ndarray):
             parts.append("weights = weights")

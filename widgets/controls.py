@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 from html import escape
 from typing import Any
 
@@ -11,25 +12,26 @@ from pyscore.scores import Score
 from pyscore.scores.parameters import Choice, Number, Parameter, Switch
 from pyscore.search.methods import METHODS
 
-HOLD = "keep"
-NOTCHES = 100
+KEEP_FIXED = "keep"
+NOTCHES = 100  # About one for every two pixels of a slider.
 Send = Callable[[Any], None]
+
+
+def _help(parameter: Parameter[Any]) -> ui.HTML:
+    alias = f"Tetrad: <code>{escape(parameter.tetrad)}</code>" if parameter.tetrad else ""
+    return ui.HTML(f"{escape(parameter.help)} <span>{alias}</span>").add_class("ps-help")
 
 
 class Field(ui.VBox):
     """A titled input. It reports what the user enters, and stays silent about what `show` sets."""
 
-    def __init__(
-        self, name: str, entry: ui.Widget, send: Send, tetrad: str | None = None, help: str = ""
-    ) -> None:
-        self.name, self.entry, self._tell = name, entry, send
+    def __init__(self, name: str, entry: ui.Widget, send: Send, about: Parameter[Any] | None = None) -> None:
+        self.name, self.entry, self._on_entry = name, entry, send
         self._shown = entry.value
         entry.observe(self._entered, "value")
-        title = name.replace("_", " ").capitalize()
         # The description names the input for screen readers; the style sheet makes it the title.
-        entry.description = title
-        alias = f"Tetrad: <code>{escape(tetrad)}</code>" if tetrad else ""
-        self._about = [ui.HTML(f"{escape(help)} <span>{alias}</span>").add_class("ps-help")] if help else []
+        entry.description = name.replace("_", " ").capitalize()
+        self._about = [_help(about)] if about else []
         super().__init__([entry, *self._about], _dom_classes=["ps-field", f"ps-field-{name}"])
 
     def show(self, value: Any) -> None:
@@ -38,32 +40,30 @@ class Field(ui.VBox):
     def _entered(self, change: Any) -> None:
         if change.new != self._shown:
             self._shown = change.new
-            self._report(change.new)
+            self._on_entry(self._parsed(change.new))
 
-    def _report(self, value: Any) -> None:
-        self._tell(value)
+    def _parsed(self, entered: Any) -> Any:
+        return entered
 
 
-class Typed(Field):
+class TextField(Field):
     """Text rather than a number box, so that the parameter itself words what is wrong with an entry."""
 
     def __init__(self, parameter: Parameter[Any], send: Send) -> None:
         entry = ui.Text(continuous_update=False, placeholder="auto" if parameter.default is None else "")
-        super().__init__(parameter.name, entry, send, parameter.tetrad, parameter.help)
+        super().__init__(parameter.name, entry, send, parameter)
 
     def show(self, value: Any) -> None:
         super().show("" if value is None else str(value).removesuffix(".0"))
 
-    def _report(self, value: str) -> None:
+    def _parsed(self, entered: str) -> Any:
         try:
-            number = float(value)
+            return float(entered)
         except ValueError:
-            self._tell(value.strip() or None)
-        else:
-            self._tell(number)
+            return entered.strip() or None
 
 
-class Slid(Typed):
+class SliderField(TextField):
     """The slider counts notches. One of floats would round a typed value and send it back as a change."""
 
     def __init__(self, parameter: Number, send: Send) -> None:
@@ -71,7 +71,7 @@ class Slid(Typed):
         self._ends, self._notch = parameter.slider, 0
         self.logarithmic = parameter.slider[0] > 0
         self.slider = ui.IntSlider(max=NOTCHES, readout=False, tooltip=self.entry.description)
-        self.slider.observe(self._slid, "value")
+        self.slider.observe(self._slider_moved, "value")
         self.children = (self.entry, self.slider, *self._about)
 
     def show(self, value: Any) -> None:
@@ -84,40 +84,37 @@ class Slid(Typed):
         value = low * math.pow(high / low, share) if self.logarithmic else low + (high - low) * share
         return min(max(float(f"{value:.3g}"), low), high)
 
-    def _slid(self, change: Any) -> None:
+    def _slider_moved(self, change: Any) -> None:
         if change.new != self._notch:
             self._notch = change.new
-            self._tell(self._value_at(change.new))
+            self._on_entry(self._value_at(change.new))
 
 
-class Switched(Field):
+class SwitchField(Field):
     """It holds words, since a menu takes None to mean that nothing is chosen."""
 
     _WORDS = ("auto", "yes", "no")
     _VALUES = (None, True, False)
 
     def __init__(self, parameter: Switch, send: Send) -> None:
-        super().__init__(
-            parameter.name, ui.Dropdown(options=self._WORDS), send, parameter.tetrad, parameter.help
-        )
+        super().__init__(parameter.name, ui.Dropdown(options=self._WORDS), send, parameter)
 
     def show(self, value: Any) -> None:
         super().show(self._WORDS[self._VALUES.index(value)])
 
-    def _report(self, value: str) -> None:
-        self._tell(self._VALUES[self._WORDS.index(value)])
+    def _parsed(self, entered: str) -> Any:
+        return self._VALUES[self._WORDS.index(entered)]
 
 
 def field_for(parameter: Parameter[Any], send: Send) -> Field:
     match parameter:
         case Number():
-            return Slid(parameter, send)
+            return SliderField(parameter, send)
         case Switch():
-            return Switched(parameter, send)
+            return SwitchField(parameter, send)
         case Choice():
-            menu = ui.Dropdown(options=parameter.choices)
-            return Field(parameter.name, menu, send, parameter.tetrad, parameter.help)
-    return Typed(parameter, send)
+            return Field(parameter.name, ui.Dropdown(options=parameter.choices), send, parameter)
+    return TextField(parameter, send)
 
 
 class Controls(ui.VBox):
@@ -128,7 +125,7 @@ class Controls(ui.VBox):
         self._set_parameter = set_parameter
         self._scores: dict[type[Score], Score] = {}
         self._fields: dict[type[Score], list[Field]] = {}
-        methods = {"keep it fixed": HOLD} | {f"learn by {method}": method for method in METHODS}
+        methods = {"keep it fixed": KEEP_FIXED} | {f"learn by {method}": method for method in METHODS}
         self._score = Field("score", ui.Dropdown(), lambda kind: set_score(self._scores.get(kind, kind)))
         self._method = Field("graph", ui.Dropdown(options=methods), set_method)
 
@@ -147,10 +144,9 @@ class Controls(ui.VBox):
         self._method.show(method)
         menu.tooltip = (kind.__doc__ or "").partition("\n")[0]
         if kind not in self._fields:
-            self._fields[kind] = [self._field(parameter) for parameter in kind.parameters.values()]
+            self._fields[kind] = [
+                field_for(one, partial(self._set_parameter, name)) for name, one in kind.parameters.items()
+            ]
         for field in self._fields[kind]:
             field.show(getattr(score, field.name))
         self.children = (self._score, self._method, *self._fields[kind])
-
-    def _field(self, parameter: Parameter[Any]) -> Field:
-        return field_for(parameter, lambda value: self._set_parameter(parameter.name, value))

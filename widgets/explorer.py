@@ -1,4 +1,4 @@
-"""The widget: it turns each change into a request, and shows the answer to the newest."""
+"""The widget: it turns each change into a scenario, and shows a snapshot of the newest."""
 
 import threading
 from collections.abc import Callable, Mapping
@@ -16,24 +16,24 @@ from pyscore.graph.edges import summary
 from pyscore.graph.formats.write import ENDINGS, format_of, graph_text
 from pyscore.scores import Score
 from pyscore.widgets import code, view
-from pyscore.widgets.answer import Answer, answer
-from pyscore.widgets.controls import HOLD, Controls
+from pyscore.widgets.controls import KEEP_FIXED, Controls
 from pyscore.widgets.edits import edited
 from pyscore.widgets.panels import Panels
-from pyscore.widgets.request import Request
-from pyscore.widgets.shelf import REFERENCE
-from pyscore.widgets.threads import Latest
+from pyscore.widgets.pinned import REFERENCE
+from pyscore.widgets.scenario import Scenario
+from pyscore.widgets.snapshot import Snapshot, take_snapshot
+from pyscore.widgets.threads import BackgroundWork
 
 
-class _Asked(traitlets.Any):
-    """A trait whose assignment is a request. It changes only if the request is granted."""
+class _CheckedTrait(traitlets.Any):
+    """A trait that takes an assigned value only once the explorer has accepted it."""
 
-    def __init__(self, change: Callable[[Request, Any], Request]) -> None:
+    def __init__(self, change: Callable[[Scenario, Any], Scenario]) -> None:
         super().__init__()
         self._change = change
 
     def __set__(self, explorer: Any, value: Any) -> None:
-        explorer._ask(lambda request: self._change(request, value))
+        explorer._apply(lambda scenario: self._change(scenario, value))
 
 
 class Explorer(ui.Box):
@@ -43,27 +43,27 @@ class Explorer(ui.Box):
     Setting `graph` fixes it, and setting it to None learns again.
     """
 
-    score = _Asked(Request.with_score)
-    graph = _Asked(Request.with_graph)
+    score = _CheckedTrait(Scenario.with_score)
+    graph = _CheckedTrait(Scenario.with_graph)
     result = traitlets.Any(read_only=True, help="The `GraphScore` of what is on screen.")
 
-    def __init__(self, request: Request, reference: Any, others: Mapping[str, Any]) -> None:
+    def __init__(self, scenario: Scenario, reference: Any, others: Mapping[str, Any]) -> None:
         # Changes come from cells, from the thread that handles the browser's messages, and from searches.
         self._lock = threading.RLock()
-        self._searches = Latest(self._lock)
-        self._wanted, self._shown = request, answer(request, None)
+        self._searches = BackgroundWork(self._lock)
+        self._requested, self._shown = scenario, take_snapshot(scenario, None)
         self._selected: tuple[str, ...] = ()
         self._offered: dict[tuple[str, ...], list[type[Score]]] = {}
         self.panels = Panels(self._lock, self._redraw)
         for name, graph in {**({} if reference is None else {REFERENCE: reference}), **others}.items():
-            self.panels.shelf.put(name, graph, request.columns)
+            self.panels.pinned.put(name, graph, scenario.columns)
             self.panels.tab = "compare"
         self.view = view.View()
-        self.view.on_msg(lambda _, message, buffers: self._heard(self._obey, **message))
+        self.view.on_msg(lambda _, message, buffers: self._from_browser(self._handle, **message))
         self.controls = Controls(
-            partial(self._heard, partial(setattr, self, "score")),
-            partial(self._heard, self._choose_method),
-            partial(self._heard, self._set_parameter),
+            partial(self._from_browser, partial(setattr, self, "score")),
+            partial(self._from_browser, self._choose_method),
+            partial(self._from_browser, self._set_parameter),
         )
         super().__init__([self.controls, self.view], _dom_classes=["ps-explorer"])
         self._show(self._shown)
@@ -71,7 +71,7 @@ class Explorer(ui.Box):
     @property
     def knowledge(self) -> Knowledge:
         """The rules in force, with the edges that were required or forbidden here."""
-        return self._shown.request.knowledge
+        return self._shown.scenario.knowledge
 
     @property
     def error(self) -> str:
@@ -81,24 +81,24 @@ class Explorer(ui.Box):
     @property
     def python_code(self) -> str:
         """Lines that reproduce the screen from `data`."""
-        return code.python(self._shown.request)
+        return code.python(self._shown.scenario)
 
     @property
     def r_code(self) -> str:
-        return code.r(self._shown.request)
+        return code.r(self._shown.scenario)
 
     def edit(self, action: str, tail: str, head: str) -> None:
         """`action` is "add", "remove", "reverse", "require", "forbid", or "free" to lift a rule."""
-        self._ask(lambda request: edited(request, self._shown, action, (tail, head)))
+        self._apply(lambda scenario: edited(scenario, self._shown, action, (tail, head)))
 
     def undo(self) -> None:
         """Take back the last change of the graph, the rules or the method."""
-        self._ask(Request.undone)
+        self._apply(Scenario.undone)
 
     def pin(self, name: str | None = None, graph: Any = None) -> None:
         """Keep a graph, by default the one on screen, for comparison."""
         with self._lock:
-            self.panels.shelf.put(name, self.graph if graph is None else graph, self._shown.request.columns)
+            self.panels.pinned.put(name, self.graph if graph is None else graph, self._shown.scenario.columns)
             self._redraw()
 
     def save(self, path: str | PathLike[str]) -> None:
@@ -118,68 +118,69 @@ class Explorer(ui.Box):
             self.view.close()
         super().close()
 
-    def _ask(self, change: Callable[[Request], Request]) -> None:
+    def _apply(self, change: Callable[[Scenario], Scenario]) -> None:
         with self._lock:
             try:
-                request = change(self._wanted)
+                scenario = change(self._requested)
             except Exception as error:
-                self._complain(error)
+                self._show_error(error)
                 raise
             self._searches.cancel()
-            self.panels.cancel(unless=request)
-            self._wanted = request
-            if not self._shown.is_quick_to_become(request):
-                with self.view.hold_sync():
-                    self.view.busy, self.view.error = True, ""
-            if request.graph is None:
+            self.panels.cancel(unless=scenario)
+            self._requested = scenario
+            with self.view.hold_sync():
+                self.view.busy, self.view.error = True, ""
+            if scenario.graph is None:
                 self._show_controls()
-                self._searches.start(partial(answer, request, self._shown), self._show, self._fall_back)
-                self.set_trait("score", request.score)
+                self._searches.start(
+                    partial(take_snapshot, scenario, self._shown), self._show, self._fall_back
+                )
+                self.set_trait("score", scenario.score)
                 return
             try:
-                answered = answer(request, self._shown)
+                snapshot = take_snapshot(scenario, self._shown)
             except BaseException as error:  # Ctrl-C too must leave the controls true to the picture.
                 self._fall_back(error)
                 raise
-            self._show(answered)
+            self._show(snapshot)
 
-    def _show(self, shown: Answer) -> None:
+    def _show(self, shown: Snapshot) -> None:
         self._shown = shown
-        self.panels.cancel(unless=shown.request)
+        self.panels.cancel(unless=shown.scenario)
         with self.view.hold_sync():
             self.view.busy, self.view.error = False, ""
             self._redraw()
         self._show_controls()
         # Held, so that an observer of one trait finds the others up to date.
         with self.hold_trait_notifications():
-            self.set_trait("score", shown.request.score)
+            self.set_trait("score", shown.scenario.score)
             self.set_trait("graph", shown.graph)
             self.set_trait("result", shown.result)
 
     def _fall_back(self, error: BaseException) -> None:
-        self._wanted = self._shown.request
-        self.panels.cancel(unless=self._wanted)
+        self._requested = self._shown.scenario
+        self.panels.cancel(unless=self._requested)
         with self.view.hold_sync():
             self.view.busy = False
             self._redraw()
-            self._complain(error)
-        self.set_trait("score", self._wanted.score)
+            self._show_error(error)
+        self.set_trait("score", self._requested.score)
 
-    def _complain(self, error: BaseException) -> None:
-        self.view.error = view.worded(error)
+    def _show_error(self, error: BaseException) -> None:
+        self.view.error = view.error_text(error)
         self._show_controls()
 
     def _show_controls(self) -> None:
-        wanted = self._wanted
-        if wanted.columns not in self._offered:
-            self._offered[wanted.columns] = wanted.fitting_scores()
-        method = wanted.search.method if wanted.graph is None else HOLD
-        self.controls.show(wanted.score, method, self._offered[wanted.columns])
+        requested = self._requested
+        if requested.columns not in self._offered:
+            self._offered[requested.columns] = requested.fitting_scores()
+        method = requested.search.method if requested.graph is None else KEEP_FIXED
+        self.controls.show(requested.score, method, self._offered[requested.columns])
 
     def _redraw(self) -> None:
         shown = self._shown
         with self.view.hold_sync():
-            self.view.panel = self.panels.describe(shown, settled=shown.request is self._wanted)
+            self.view.panel = self.panels.describe(shown, settled=shown.scenario is self._requested)
             strengths = self.panels.strengths(shown)
             self.view.picture = {
                 "svg": view.drawing(shown, strengths),
@@ -189,21 +190,23 @@ class Explorer(ui.Box):
             self.view.summary = view.summary(shown)
             self.view.selection = view.selection(shown, self._selected)
 
-    def _heard(self, function: Callable[..., None], /, *values: Any, **named: Any) -> None:
+    def _from_browser(self, function: Callable[..., None], /, *values: Any, **named: Any) -> None:
         """Act for the browser, where there is no cell to raise an error in."""
         with self._lock:
             try:
                 function(*values, **named)
             except Exception as error:
-                self._complain(error)
+                self._show_error(error)
 
     def _set_parameter(self, name: str, value: Any) -> None:
-        self._ask(lambda request: request.with_score(request.score.replace(**{name: value})))
+        self._apply(lambda scenario: scenario.with_score(scenario.score.replace(**{name: value})))
 
     def _choose_method(self, method: str) -> None:
-        self._ask(lambda now: now.with_graph(self.graph) if method == HOLD else now.with_method(method))
+        self._apply(
+            lambda now: now.with_graph(self.graph) if method == KEEP_FIXED else now.with_method(method)
+        )
 
-    def _obey(self, command: str, values: list[Any]) -> None:
+    def _handle(self, command: str, values: list[Any]) -> None:
         shown, panels = self._shown, self.panels
         match command, values:
             case "edit", [action, tail, head]:
@@ -213,7 +216,7 @@ class Explorer(ui.Box):
             case "set", [name, value]:
                 return self._set_parameter(name, value)
             case "open", [name]:
-                return self._ask(lambda now: now.with_graph(panels.shelf.get(name, now.columns)))
+                return self._apply(lambda now: now.with_graph(panels.pinned.get(name, now.columns)))
             case "export", [ending, asker]:
                 text = self._text(ENDINGS[ending])
                 return self.view.send({"asker": asker, "name": f"graph{ending}", "text": text})
@@ -224,7 +227,7 @@ class Explorer(ui.Box):
             case "tidy", []:
                 self._shown = shown.tidied()
             case _:
-                panels.obey(command, values, shown)
+                panels.handle(command, values, shown)
         self._redraw()
 
     def _text(self, format: str) -> str:

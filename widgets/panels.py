@@ -6,24 +6,24 @@ from typing import Any
 
 from pyscore.graph.edges import Edge
 from pyscore.widgets import code
-from pyscore.widgets.answer import Answer
-from pyscore.widgets.request import Request
-from pyscore.widgets.shelf import Shelf
-from pyscore.widgets.studies import Bootstrap, Crosscheck, Path, Study
+from pyscore.widgets.pinned import PinnedGraphs
+from pyscore.widgets.scenario import Scenario
+from pyscore.widgets.snapshot import Snapshot
+from pyscore.widgets.studies import BootstrapStudy, CrosscheckStudy, PathStudy, Study
 from pyscore.widgets.view import Plain
 
 
 class Panels:
     def __init__(self, lock: threading.RLock, changed: Callable[[], None]) -> None:
-        self.shelf = Shelf()
-        self._path, self._bootstrap = Path(lock, changed), Bootstrap(lock, changed)
+        self.pinned = PinnedGraphs()
+        self._path, self._bootstrap = PathStudy(lock, changed), BootstrapStudy(lock, changed)
         self._studies: dict[str, Study] = {"path": self._path, "bootstrap": self._bootstrap}
-        if Crosscheck.possible():
-            self._studies["bnlearn"] = Crosscheck(lock, changed)
+        if CrosscheckStudy.possible():
+            self._studies["bnlearn"] = CrosscheckStudy(lock, changed)
         self.tab = "path"
         self._seen = False
 
-    def obey(self, command: str, values: list[Any], shown: Answer) -> None:
+    def handle(self, command: str, values: list[Any], shown: Snapshot) -> None:
         match command, values:
             case "seen", []:
                 self._seen = True
@@ -33,28 +33,28 @@ class Panels:
             case "run", [name]:
                 self._studies[name].start(shown)
             case "pin", []:
-                self.shelf.put(None, shown.graph, shown.request.columns)
+                self.pinned.put(None, shown.graph, shown.scenario.columns)
             case "unpin", [name]:
-                self.shelf.graphs.pop(name, None)
+                self.pinned.graphs.pop(name, None)
             case _:
                 raise ValueError(f"Unknown command {command!r}")
 
-    def describe(self, shown: Answer, settled: bool) -> Plain:
+    def describe(self, shown: Snapshot, settled: bool) -> Plain:
         """The open tab. `settled` says that no search is running, so that the path may start unasked."""
         if settled and self._seen and self.tab == "path" and self._path.starts_unasked(shown):
             self._path.start(shown)
         tabs = {"tab": self.tab, "tabs": list(dict.fromkeys(["path", "compare", *self._studies, "code"]))}
         if self.tab == "compare":
-            return tabs | {"cards": self.shelf.cards(shown)}
+            return tabs | {"cards": self.pinned.cards(shown)}
         if self.tab == "code":
-            return tabs | {"python": code.python(shown.request), "r": code.r(shown.request)}
+            return tabs | {"python": code.python(shown.scenario), "r": code.r(shown.scenario)}
         return tabs | (self._studies[self.tab].describe(shown) if self.tab else {})
 
-    def strengths(self, shown: Answer) -> dict[Edge, float] | None:
+    def strengths(self, shown: Snapshot) -> dict[Edge, float] | None:
         """What sets the widths of edges in place of their gains, while its tab is open."""
         return self._bootstrap.strengths(shown) if self.tab == "bootstrap" else None
 
-    def cancel(self, unless: Request | None = None) -> None:
+    def cancel(self, unless: Scenario | None = None) -> None:
         for study in self._studies.values():
             study.cancel(unless)
 

@@ -1,4 +1,4 @@
-"""The slow questions about an answer: the path, bootstrap strengths, and bnlearn's opinion."""
+"""The slow questions about a snapshot: the path, bootstrap strengths, and bnlearn's opinion."""
 
 import os
 import shutil
@@ -15,14 +15,14 @@ from pyscore.scores.parameters import Number
 from pyscore.validation import bootstrap, tune
 from pyscore.validation.results import finite
 from pyscore.validation.tuning import usual_parameter
-from pyscore.widgets.answer import Answer
-from pyscore.widgets.request import Request
-from pyscore.widgets.threads import Latest, main_thread_caller
-from pyscore.widgets.view import Plain, worded
+from pyscore.widgets.scenario import Scenario
+from pyscore.widgets.snapshot import Snapshot
+from pyscore.widgets.threads import BackgroundWork, main_thread_caller
+from pyscore.widgets.view import Plain, error_text
 
-FOLDS, RESAMPLES = 5, 100
-_MOST_ROWS = 600
-_MOST_CELLS_UNASKED = 10**7
+FOLDS, RESAMPLES = 5, 100  # Half the library's defaults, since someone is watching.
+_MOST_ROWS = 600  # Each is a button, which the browser rebuilds at every change.
+_MOST_CELLS_UNASKED = 10**7  # On larger tables, a path that nobody asked for would hold the cores too long.
 
 
 class Study:
@@ -32,49 +32,46 @@ class Study:
     delay = 0.0
 
     def __init__(self, lock: threading.RLock, changed: Callable[[], None]) -> None:
-        self.work, self._lock, self._changed = Latest(lock), lock, changed
+        self.work, self._lock, self._changed = BackgroundWork(lock), lock, changed
         self._running: Any = None
         self._answered: Any = None
         self._outcome: Any = None
 
-    def question(self, request: Request) -> Any:
+    def question(self, scenario: Scenario) -> Any:
         """All that the outcome depends on."""
-        return request.columns, request.score, request.search
+        return scenario.columns, scenario.score, scenario.search
 
-    def compute(self, shown: Answer) -> Any:
+    def compute(self, shown: Snapshot) -> Any:
         raise NotImplementedError
 
-    def present(self, outcome: Any, shown: Answer) -> Plain:
+    def present(self, outcome: Any, shown: Snapshot) -> Plain:
         raise NotImplementedError
 
-    def outcome(self, shown: Answer) -> Any:
-        return self._outcome if self._answered == self.question(shown.request) else None
+    def outcome(self, shown: Snapshot) -> Any:
+        return self._outcome if self._answered == self.question(shown.scenario) else None
 
-    def obstacle(self, shown: Answer) -> str:
+    def obstacle(self, shown: Snapshot) -> str:
         """Why it cannot be done, if so."""
-        return (
-            ""
-            if shown.result.scorer.statistics.has_rows
-            else "This needs the rows, and a covariance has none."
-        )
+        has_rows = shown.result.scorer.statistics.has_rows
+        return "" if has_rows else "This needs the rows, and a covariance has none."
 
-    def start(self, shown: Answer) -> None:
-        self._running = self.question(shown.request)
+    def start(self, shown: Snapshot) -> None:
+        self._running = self.question(shown.scenario)
         self._launch(partial(self.compute, shown), partial(self._finish, self._running))
 
-    def cancel(self, unless: Request | None = None) -> None:
+    def cancel(self, unless: Scenario | None = None) -> None:
         if unless is None or self._running != self.question(unless):
             self.work.cancel()
             self._running = None
 
-    def describe(self, shown: Answer) -> Plain:
+    def describe(self, shown: Snapshot) -> Plain:
         if obstacle := self.obstacle(shown):
             return {"message": obstacle}
         outcome = self.outcome(shown)
         if self._running is not None:
             return {"waiting": self.waiting}
         if isinstance(outcome, Exception):
-            return {"offer": "Try again", "failed": worded(outcome)}
+            return {"offer": "Try again", "failed": error_text(outcome)}
         return {"offer": self.offer, "about": self.about} if outcome is None else self.present(outcome, shown)
 
     def _launch(self, compute: Callable[[], Any], finish: Callable[[Any], None]) -> None:
@@ -93,44 +90,49 @@ def path_parameter(score: Score) -> Number | None:
     return found if isinstance(found, Number) else None
 
 
-def _searching(request: Request) -> Plain:
-    return {"method": request.search.method, "knowledge": request.knowledge, "seed": request.search.seed}
+def _search_arguments(scenario: Scenario) -> Plain:
+    return {"method": scenario.search.method, "knowledge": scenario.knowledge, "seed": scenario.search.seed}
 
 
-def _further_notes(outcome: Any, shown: Answer) -> list[str]:
+def _further_notes(outcome: Any, shown: Snapshot) -> list[str]:
     return [note for note in outcome.notes if note not in shown.notes]
 
 
-class Path(Study):
+class PathStudy(Study):
     offer, waiting = "Trace the path", "Tracing the path…"
     about = "How do the edges and the held-out loss change with the penalty or prior size?"
     delay = 0.4  # A slider that is still moving needs the cores more.
 
-    def question(self, request: Request) -> Any:
-        return request.columns, self._start(request.score), request.search
+    def question(self, scenario: Scenario) -> Any:
+        return scenario.columns, self._at_default(scenario.score), scenario.search
 
     @staticmethod
-    def _start(score: Score) -> Score:
+    def _at_default(score: Score) -> Score:
         """The path is the same wherever along it the score stands."""
         along = path_parameter(score)
         return score.replace(**{along.name: along.default}) if along else score
 
-    def obstacle(self, shown: Answer) -> str:
-        if path_parameter(score := shown.request.score) is None:
+    def obstacle(self, shown: Snapshot) -> str:
+        if path_parameter(score := shown.scenario.score) is None:
             return f"{type(score).__name__} has no penalty or prior size to trace."
         return super().obstacle(shown)
 
-    def starts_unasked(self, shown: Answer) -> bool:
+    def starts_unasked(self, shown: Snapshot) -> bool:
         if self.obstacle(shown) or self._running is not None or self.outcome(shown) is not None:
             return False
         return shown.result.scorer.statistics.rows * len(shown.graph.nodes) <= _MOST_CELLS_UNASKED
 
-    def compute(self, shown: Answer) -> Any:
-        request = shown.request
-        return tune(request.narrow_table, self._start(request.score), folds=FOLDS, **_searching(request))
+    def compute(self, shown: Snapshot) -> Any:
+        scenario = shown.scenario
+        return tune(
+            scenario.narrow_table,
+            self._at_default(scenario.score),
+            folds=FOLDS,
+            **_search_arguments(scenario),
+        )
 
-    def present(self, outcome: Any, shown: Answer) -> Plain:
-        along = path_parameter(shown.request.score)
+    def present(self, outcome: Any, shown: Snapshot) -> Plain:
+        along = path_parameter(shown.scenario.score)
         assert along is not None
         trials = [
             {
@@ -144,41 +146,45 @@ class Path(Study):
         return {
             "parameter": along.name,
             "logarithmic": along.slider[0] > 0,
-            "value": getattr(shown.request.score, along.name),
+            "value": getattr(shown.scenario.score, along.name),
             "best": getattr(outcome.best, along.name),
             "trials": trials,
-            "method": shown.request.search.method,
+            "method": shown.scenario.search.method,
             "folds": FOLDS,
             "notes": _further_notes(outcome, shown),
         }
 
 
-class Bootstrap(Study):
+class BootstrapStudy(Study):
     offer, waiting = f"Run {RESAMPLES} resamples", "Resampling…"
     about = "How often does each edge come back when a graph is learned from resampled rows?"
 
-    def compute(self, shown: Answer) -> Any:
-        request = shown.request
-        return bootstrap(request.narrow_table, request.score, resamples=RESAMPLES, **_searching(request))
+    def compute(self, shown: Snapshot) -> Any:
+        scenario = shown.scenario
+        return bootstrap(
+            scenario.narrow_table, scenario.score, resamples=RESAMPLES, **_search_arguments(scenario)
+        )
 
-    def strengths(self, shown: Answer) -> dict[Edge, float] | None:
+    def strengths(self, shown: Snapshot) -> dict[Edge, float] | None:
         outcome = self.outcome(shown)
         if outcome is None or isinstance(outcome, Exception):
             return None
         found = {(tail, head): strength for tail, head, strength, _ in outcome.edge_rows}
         return {edge: found.get(edge, 0.0) for edge in shown.result.dag.edges}
 
-    def present(self, outcome: Any, shown: Answer) -> Plain:
+    def present(self, outcome: Any, shown: Snapshot) -> Plain:
         drawn = set(map(frozenset, shown.graph.arcs()))
         # Each pair comes twice, with its likelier direction first.
         rows = [(*row, frozenset(row[:2]) in drawn) for row in outcome.edge_rows[::2]]
-        about = f"The share of {RESAMPLES} resamples in which {shown.request.search.method} joined each pair."
+        about = (
+            f"The share of {RESAMPLES} resamples in which {shown.scenario.search.method} joined each pair."
+        )
         if len(rows) > _MOST_ROWS:
             about += f" These are the strongest {_MOST_ROWS} of {len(rows):,}."
         return {"rows": rows[:_MOST_ROWS], "about": about, "notes": _further_notes(outcome, shown)}
 
 
-class Crosscheck(Study):
+class CrosscheckStudy(Study):
     offer, waiting = "Cross-check against bnlearn", "Asking R…"
     about = "Have bnlearn score this graph in R, and compare node by node."
 
@@ -191,18 +197,16 @@ class Crosscheck(Study):
         """Found out without starting R."""
         return bool(find_spec("rpy2") and (shutil.which("R") or "R_HOME" in os.environ))
 
-    def question(self, request: Request) -> Any:
-        return super().question(request), request.graph
+    def question(self, scenario: Scenario) -> Any:
+        return super().question(scenario), scenario.graph
 
-    def compute(self, shown: Answer) -> Any:
-        return crosscheck(shown.request.table, shown.result.dag, shown.request.score)
+    def compute(self, shown: Snapshot) -> Any:
+        return crosscheck(shown.scenario.table, shown.result.dag, shown.scenario.score)
 
-    def present(self, outcome: Any, shown: Answer) -> Plain:
-        return (
-            {"message": outcome.lacks}
-            if outcome.lacks
-            else {"agrees": outcome.agrees, "text": outcome.text()}
-        )
+    def present(self, outcome: Any, shown: Snapshot) -> Plain:
+        if outcome.lacks:
+            return {"message": outcome.lacks}
+        return {"agrees": outcome.agrees, "text": outcome.text()}
 
     def _launch(self, compute: Callable[[], Any], finish: Callable[[Any], None]) -> None:
         def run() -> None:

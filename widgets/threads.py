@@ -9,7 +9,7 @@ from typing import Any
 from pyscore._work import Cancelled, cancelled_by
 
 
-class Latest:
+class BackgroundWork:
     """Runs one piece of work at a time in the background. Only the newest delivers, and under `lock`."""
 
     def __init__(self, lock: threading.RLock) -> None:
@@ -51,7 +51,7 @@ class Latest:
     def wait(self) -> None:
         """Until the newest work has delivered, including any that starts meanwhile."""
         while (thread := self._thread) and thread.is_alive() and thread is not threading.current_thread():
-            thread.join(0.05)
+            thread.join(0.05)  # Briefly, since newer work may replace this thread.
 
 
 def main_thread_caller() -> Callable[[Callable[[], None]], Any]:

@@ -12,18 +12,17 @@ import anywidget
 import traitlets
 
 from pyscore.errors import PyscoreError
-from pyscore.graph import Graph
 from pyscore.graph.drawing.svg import draw
 from pyscore.graph.edges import Edge
-from pyscore.widgets.answer import Answer
+from pyscore.widgets.snapshot import Snapshot
 
 Plain = dict[str, Any]
 
 _STATIC = Path(__file__).with_name("static")
-_MOST_SUGGESTED = 4
+_MOST_SUGGESTED = 4  # A short list keeps the menus below it in sight.
 
 
-def _joined(pattern: str) -> str:
+def _concatenated(pattern: str) -> str:
     return "\n".join(path.read_text("utf-8") for path in sorted(_STATIC.glob(pattern)))
 
 
@@ -31,7 +30,7 @@ class View(anywidget.AnyWidget):
     """Only the kernel sets these traits. The browser answers with messages."""
 
     # anywidget loads one module, so the scripts share a scope and need no build step.
-    _esm, _css = _joined("*.js"), _joined("*.css")
+    _esm, _css = _concatenated("*.js"), _concatenated("*.css")
 
     picture = traitlets.Dict().tag(sync=True)
     summary = traitlets.Dict().tag(sync=True)
@@ -51,34 +50,34 @@ class View(anywidget.AnyWidget):
         return {"text/html": image, "image/svg+xml": svg}
 
 
-def worded(error: BaseException) -> str:
+def error_text(error: BaseException) -> str:
     return str(error) if isinstance(error, PyscoreError) else f"{type(error).__name__}: {error}"
 
 
-def drawing(shown: Answer, strengths: Mapping[Edge, float] | None, changes: bool = True) -> str:
-    required = set(shown.request.knowledge.required).intersection(shown.graph.edges)
+def drawing(shown: Snapshot, strengths: Mapping[Edge, float] | None, changes: bool = True) -> str:
+    required = set(shown.scenario.knowledge.required).intersection(shown.graph.edges)
     marks = (shown.marks if changes else {}) | dict.fromkeys(required, "required")
     return draw(shown.scene, shown.result.gains if strengths is None else strengths, marks=marks)
 
 
-def summary(shown: Answer) -> Plain:
-    request, graph = shown.request, shown.graph
+def summary(shown: Snapshot) -> Plain:
+    scenario, graph = shown.scenario, shown.graph
     return {
         "total": shown.result.total,
         "earlier": shown.earlier_total,
-        "score": repr(request.score),
+        "score": repr(scenario.score),
         "nodes": len(graph.nodes),
         "edges": len(graph.edges) + len(graph.undirected),
         "undirected": len(graph.undirected),
         "marks": dict(Counter(shown.marks.values())),
-        "undo": request.before is not None,
-        "required": request.knowledge.required,
-        "forbidden": request.knowledge.forbidden,
+        "undo": scenario.before is not None,
+        "required": scenario.knowledge.required,
+        "forbidden": scenario.knowledge.forbidden,
         "notes": shown.notes,
     }
 
 
-def selection(shown: Answer, names: tuple[str, ...]) -> Plain:
+def selection(shown: Snapshot, names: tuple[str, ...]) -> Plain:
     """About one node, or the edge between two. It is empty once they are no longer drawn."""
     if len(names) == 1 and names[0] in shown.graph.nodes:
         return _node(shown, names[0])
@@ -88,17 +87,19 @@ def selection(shown: Answer, names: tuple[str, ...]) -> Plain:
                 "edge": (tail, head),
                 "gain": gain,
                 "directed": (tail, head) in shown.graph.edges,
-                "required": (tail, head) in shown.request.knowledge.required,
+                "required": (tail, head) in shown.scenario.knowledge.required,
             }
     return {}
 
 
-def _node(shown: Answer, node: str) -> Plain:
-    result, knowledge = shown.result, shown.request.knowledge
+def _node(shown: Snapshot, node: str) -> Plain:
+    result, knowledge = shown.result, shown.scenario.knowledge
     _, parents, likelihood, _, penalty, prior, score = next(row for row in result.node_rows if row[0] == node)
-    barred, additions = {*parents, *_descendants(result.dag, node)}, []
-    for other in result.dag.nodes:
-        if other not in barred and knowledge.allows(other, node):
+    descendants, additions = {node}, []
+    for other in result.dag.order():
+        if not descendants.isdisjoint([other, *result.dag.parents(other)]):
+            descendants.add(other)
+        elif other not in parents and knowledge.allows(other, node):
             with suppress(PyscoreError):  # A family that the score does not define.
                 additions.append((other, result.scorer.gain(other, node, parents)))
     removals = [(one, -result.gains[one, node]) for one in parents if (one, node) not in knowledge.required]
@@ -113,13 +114,3 @@ def _node(shown: Answer, node: str) -> Plain:
         "additions": sorted(additions, key=lambda pair: -pair[1])[:_MOST_SUGGESTED],
         "removals": sorted(removals, key=lambda pair: -pair[1])[:_MOST_SUGGESTED],
     }
-
-
-def _descendants(dag: Graph, node: str) -> set[str]:
-    """With the node itself."""
-    found, stack = {node}, [node]
-    while stack:
-        fresh = set(dag.children(stack.pop())) - found
-        found |= fresh
-        stack += fresh
-    return found

@@ -1,8 +1,8 @@
 // The picture, with pan, zoom, selection, and dragging from node to node to add an edge.
 
-const LARGEST_FIT = 1.25;
-const PADDING = 14;
-const USUAL_WIDTH = 840;
+const LARGEST_FIT = 1.25; // A small graph that filled the view would dwarf the text around it.
+const PADDING = 14; // Pixels, so that a selected node's outline is not cut off.
+const USUAL_WIDTH = 840; // Pixels of a notebook's output, which has no width yet when the height is chosen.
 
 class Canvas {
   constructor(send) {
@@ -52,8 +52,8 @@ class Canvas {
 
   fitting() {
     const { x, y, width, height } = this.frame;
-    const room = (side) => Math.max(1, this.size[side] - 2 * PADDING);
-    const zoom = Math.min(LARGEST_FIT, room("width") / width, room("height") / height);
+    const available = (side) => Math.max(1, this.size[side] - 2 * PADDING);
+    const zoom = Math.min(LARGEST_FIT, available("width") / width, available("height") / height);
     return { x: x + width / 2, y: y + height / 2, zoom };
   }
 
@@ -148,7 +148,7 @@ class Canvas {
     if (!this.drag) return;
     const { from, names, start, camera } = this.drag;
     const [dx, dy] = [event.clientX - from.clientX, event.clientY - from.clientY];
-    this.drag.moved ||= Math.hypot(dx, dy) > 4;
+    this.drag.moved ||= Math.hypot(dx, dy) > 4; // A hand moves a few pixels in a click.
     if (!this.drag.moved) return;
     if (names.length === 1) {
       const end = this.point(event);

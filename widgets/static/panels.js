@@ -29,6 +29,7 @@ function panelBody(panel, send) {
 
 function comparePanel({ cards }, send) {
   const card = ({ name, error, total, edges, distance, svg }, place) => {
+    // Totals that print alike, to two places, share a rank.
     const rank = 1 + cards.filter((other) => other.total - total >= 0.005).length;
     const title = box(
       "ps-title",

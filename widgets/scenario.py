@@ -11,18 +11,18 @@ from pyscore.scorer import choose_score
 from pyscore.scores import SCORES, Score, as_score
 from pyscore.table import Table, as_table
 
-MOST_NODES = 1000
+MOST_NODES = 1000  # A browser redraws larger pictures too slowly to explore them.
 
 
 @dataclass(frozen=True, eq=False)
-class Request:
+class Scenario:
     table: Table
     columns: tuple[str, ...]
     score: Score
     search: Search
     graph: Graph | None
     """The graph to score, or None to learn one."""
-    before: "Request | None" = None
+    before: "Scenario | None" = None
     """What undo returns to."""
 
     @property
@@ -31,13 +31,13 @@ class Request:
         return self.search.knowledge
 
     @property
-    def is_whole(self) -> bool:
+    def uses_every_column(self) -> bool:
         return self.columns == self.table.names
 
     @property
     def narrow_table(self) -> Table:
         """The table, for calls that use every column."""
-        return self.table if self.is_whole else Table(self.table, columns=self.columns)
+        return self.table if self.uses_every_column else Table(self.table, columns=self.columns)
 
     def with_score(self, score: Any) -> Self:
         return replace(self, score=as_score(score))
@@ -53,7 +53,7 @@ class Request:
         search = replace(self.search, knowledge=rules)
         return replace(self, columns=columns, graph=graph, search=search, before=self)
 
-    def undone(self) -> "Request":
+    def undone(self) -> "Scenario":
         return self if self.before is None else self.before.with_score(self.score)
 
     def fitting_scores(self) -> list[type[Score]]:
@@ -62,20 +62,20 @@ class Request:
         for kind in SCORES.values():
             with suppress(PyscoreError):
                 statistics = kind().statistics(self.table, self.columns, None)
-                # Preparing can copy a large table, and scores differ only over covariances and gaps.
+                # Preparing can copy a large table, and refuses only covariances and missing values.
                 if not statistics.has_rows or not statistics.missing.complete:
                     kind().prepare(statistics)
                 fitting.append(kind)
         return fitting
 
 
-def first_request(data: Any, graph: Any, score: Any, method: str, knowledge: Any, seed: int) -> Request:
+def first_scenario(data: Any, graph: Any, score: Any, method: str, knowledge: Any, seed: int) -> Scenario:
     table, graph = as_table(data), None if graph is None else as_graph(graph)
     columns = _columns(table, graph)
     search = Search(method, knowledge, seed=seed)
     search = replace(search, knowledge=search.knowledge.among(columns))
     score = choose_score(table, columns)[0] if score is None else as_score(score)
-    return Request(table, columns, score, search, graph)
+    return Scenario(table, columns, score, search, graph)
 
 
 def _columns(table: Table, graph: Graph | None) -> tuple[str, ...]:
