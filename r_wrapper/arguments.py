@@ -1,6 +1,7 @@
 """R's plain lists as pyscore's objects, and back."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -9,40 +10,47 @@ from pyscore.graph import Graph
 from pyscore.scores import Score
 from pyscore.table import Dataset, Factor
 from pyscore.table.columns import Column, Text, Unusable
+from pyscore.validation import CrossValidation
 
 Plain = dict[str, Any]
 
 
 def columns_from(data: Plain) -> Iterator[Column]:
     """Unpacked into copies, because R's memory is only lent."""
-    kinds, labels, counts = as_list(data["kinds"]), as_list(data["labels"]), data["counts"].tolist()
-    numbers = np.where(
-        np.isnan(data["numbers"]), np.nan, data["numbers"]
-    )  # NA is a NaN that makes numpy warn.
-    # NA is the lowest integer, which becomes 0 either way.
+    kinds, labels, counts = as_list(data["kinds"]), iter(as_list(data["labels"])), data["counts"].tolist()
+    numbers = np.where(np.isnan(data["numbers"]), np.nan, data["numbers"])  # R's NA makes numpy warn.
+    # NA is the lowest integer, which becomes 0 either way. Bytes spare a long table several slow passes.
     codes = data["codes"].astype(np.int8) if max(counts, default=0) < 128 else np.maximum(data["codes"], 0)
     codes -= 1
-    rows = (len(numbers) + len(codes)) // max(kinds.count("number") + len(counts), 1)
-    measured = coded = label = 0
+    measured = iter(numbers.reshape(kinds.count("number"), data["rows"]))
+    coded = zip(codes.reshape(len(counts), data["rows"]), counts, strict=True)
     for kind in kinds:
         if kind == "number":
-            yield numbers[measured * rows : (measured + 1) * rows]
-            measured += 1
+            yield next(measured)
         elif kind in ("factor", "text"):
-            cells, levels = codes[coded * rows : (coded + 1) * rows], labels[label : label + counts[coded]]
+            cells, count = next(coded)
+            levels = list(islice(labels, count))
             yield Factor(cells, levels) if kind == "factor" else Text(cells, levels)
-            coded, label = coded + 1, label + len(levels)
         else:
             yield Unusable(kind)
 
 
-def plain_columns(dataset: Dataset, rows: np.ndarray | slice) -> list[Plain]:
-    """These rows as R's doubles and factors."""
+def plain_columns(dataset: Dataset) -> list[Plain]:
+    """The stored rows as R's doubles and factors."""
     return [
-        {"values": dataset.values[slot][rows], "levels": None}
+        {"values": dataset.values[slot], "levels": None}
         if levels is None
-        else {"values": dataset.codes[slot][rows].astype(np.int32) + 1, "levels": list(levels)}
+        else {"values": dataset.codes[slot].astype(np.int32) + 1, "levels": list(levels)}
         for slot, levels in zip(dataset.slots, dataset.levels, strict=True)
+    ]
+
+
+def held_out_counts(dataset: Dataset, result: CrossValidation) -> list[np.ndarray]:
+    """Per fold, how many times it holds each stored row. bnlearn has no weights, so R repeats the rows."""
+    positions = np.arange(dataset.length) if dataset.positions is None else dataset.positions
+    return [
+        np.bincount(positions.searchsorted(rows), weights, dataset.length)
+        for rows, weights in zip(result.held_out, result.held_out_weights, strict=True)
     ]
 
 

@@ -1,4 +1,4 @@
-"""The one door through which R calls Python, whichever of the two is the host.
+"""The one function through which R calls Python, whichever of the two is the host.
 
 What crosses is None, strings, numbers, lists, dicts and numpy arrays, and never a handle: a handle
 would be invalid on a cluster's worker.

@@ -37,7 +37,7 @@ class _Dispatcher:
         self._usual_hook(unraisable)
 
 
-def exposed() -> Any:
+def r_function() -> Any:
     dispatcher = _Dispatcher()
     sys.unraisablehook = dispatcher.notice
     atexit.register(_held.clear)  # Any later, and rpy2 is too far gone to release them.

@@ -9,7 +9,7 @@ from typing import Any
 from pyscore.errors import PyscoreError, warn
 from pyscore.graph import as_graph
 from pyscore.r_wrapper.arguments import plain_graph
-from pyscore.r_wrapper.crosschecking import CrossCheck, pose
+from pyscore.r_wrapper.crosschecking import CrossCheck, prepare_check
 from pyscore.r_wrapper.registry import INSTALL_R, R_SOURCE, install_advice, installation
 
 
@@ -33,8 +33,8 @@ def crosscheck(
 
     folds: also compare the loss of cross-validation, on the same folds, which `seed` draws.
     """
-    posed = pose(data, graph, score, folds, seed)
-    return CrossCheck(posed["ours"], posed["task"] and ask("run_bnlearn", posed["task"]))
+    prepared = prepare_check(data, graph, score, folds, seed)
+    return CrossCheck(prepared["ours"], prepared["task"] and ask("run_bnlearn", prepared["task"]))
 
 
 def ask(function: str, *arguments: Any) -> Any:
@@ -52,7 +52,9 @@ def _run(function: str, *arguments: Any) -> Any:
     from pyscore.r_wrapper.values import from_r, to_r
 
     with rlock:
-        value, error, warnings = package["attempt"](to_r(function), to_r(list(arguments), vector=False))
+        value, error, warnings = package["call_from_python"](
+            to_r(function), to_r(list(arguments), vector=False)
+        )
         for message in from_r(warnings):
             warn(f"R: {message}")
         if message := from_r(error):
@@ -70,9 +72,9 @@ def _package() -> Any:
     package = base["new.env"](parent=base)
     for path in sorted((R_SOURCE / "R").glob("*.R")):
         base["sys.source"](str(path), package)
-    from pyscore.r_wrapper.callback import exposed
+    from pyscore.r_wrapper.callback import r_function
 
-    base["options"](**{"pyscore.backend": exposed()})
+    base["options"](**{"pyscore.backend": r_function()})
     atexit.register(_package.cache_clear)
     return package
 

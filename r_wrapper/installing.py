@@ -18,7 +18,7 @@ def install(library: Path | None = None) -> Path:
     """Install into this library of the R on PATH, or else its usual one. Returns the library."""
     if shutil.which("R") is None:
         raise PyscoreError(f"R is not on PATH. {INSTALL_R}. Then {install_advice(_NEEDED)}.")
-    script = R_SOURCE.parent / "survey.R"
+    script = R_SOURCE.parent / "inspect_library.R"
     usual, *lacking = _r("--no-echo", f"--file={script}", "--args", *_NEEDED).split("\f")[-1].splitlines()
     if lacking:
         raise PyscoreError(f"R lacks {' and '.join(lacking)}. First {install_advice(lacking)}.")

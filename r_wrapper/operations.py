@@ -4,18 +4,23 @@ import math
 import uuid
 from typing import Any
 
-import numpy as np
-
 import pyscore as ps
 from pyscore.r_wrapper import crosschecking
-from pyscore.r_wrapper.arguments import Plain, graph_from, plain_columns, plain_graph, plain_score
+from pyscore.r_wrapper.arguments import (
+    Plain,
+    graph_from,
+    held_out_counts,
+    plain_columns,
+    plain_graph,
+    plain_score,
+)
 from pyscore.r_wrapper.inputs import Inputs
 from pyscore.r_wrapper.wording import in_r_terms
 from pyscore.scorer import bind
 
 _MOST_REPEATED_CELLS = 2**25  # bn.fit takes no weights, so a count becomes rows. This many fill 256 MB.
-_MOST_SCORERS = 4
-_scorers: dict[str, tuple[ps.Scorer, frozenset[str]]] = {}
+_MOST_SCORERS = 4  # Each holds a table. R binds again one that was dropped.
+_scorers: dict[str, ps.Scorer] = {}
 
 
 def make_score(name: str, settings: Plain | None) -> Plain:
@@ -53,22 +58,12 @@ def cross_validate(data: Plain, graph: Plain | None, score: Plain | None, search
     inputs = Inputs(data, score)
     fixed = None if graph is None else graph_from(graph)
     result = ps.cross_validate(inputs.table, fixed, inputs.score, **inputs.search(search, fixed is None))
-    runs: list[list[Plain]] = [[] for _ in range(result.repeats)]
-    folds = zip(result.fold_rows, result.held_out, result.graphs, strict=True)
-    for number, ((run, _, rows, _, loss), held, dag) in enumerate(folds, 1):
-        runs[run].append(
-            {
-                "number": number,
-                "test": held + 1.0,
-                "graph": plain_graph(dag),
-                "loss": loss,
-                "rows": float(rows),
-            }
-        )
     return {
-        "runs": [
-            {"folds": folds, "loss": loss} for folds, loss in zip(runs, result.repeat_losses, strict=True)
-        ],
+        "tests": [held + 1.0 for held in result.held_out],
+        "graphs": list(map(plain_graph, result.graphs)),
+        "sizes": [float(rows) for _, _, rows, _, _ in result.fold_rows],
+        "losses": result.fold_losses.tolist(),
+        "means": result.repeat_losses,
         "training": _training(inputs, result) if fit else None,
         "learning": result.score and inputs.learning(result.score),
         "about": _about(result, result.score),
@@ -82,12 +77,8 @@ def _training(inputs: Inputs, result: Any) -> Plain:
         return {"obstacle": "bn.fit takes no sampling weights."}
     if dataset.weights is not None and dataset.rows * len(dataset.names) > _MOST_REPEATED_CELLS:
         return {"obstacle": "bn.fit takes no weights, and the counts are too large to repeat the rows."}
-    positions = np.arange(dataset.length) if dataset.positions is None else dataset.positions
-    counts = [
-        dataset.units - np.bincount(positions.searchsorted(rows), weights, dataset.length)
-        for rows, weights in zip(result.held_out, result.held_out_weights, strict=True)
-    ]
-    return {"names": list(dataset.names), "columns": plain_columns(dataset, slice(None)), "counts": counts}
+    counts = [dataset.units - held for held in held_out_counts(dataset, result)]
+    return {"names": list(dataset.names), "columns": plain_columns(dataset), "counts": counts}
 
 
 def bootstrap(data: Plain, score: Plain | None, search: Plain) -> Plain:
@@ -117,36 +108,36 @@ def tune(data: Plain, score: Plain | None, search: Plain) -> Plain:
 
 
 def bind_scorer(data: Plain, score: Plain | None) -> str:
-    """A ticket for `local_score`. Only the latest few stay valid, so R need never give one back."""
+    """A key for `local_score`. Only the latest few stay valid, so R need never give one back."""
     inputs = Inputs(data, score)
     # Judged by its values, a column could change kind from fold to fold.
     by_type = inputs.score is None or inputs.score.reading == "mixed"
-    scorer, ticket = bind(inputs.table_by_type() if by_type else inputs.table, inputs.score), uuid.uuid4().hex
-    marks = scorer.binding.downstream
-    downstream = () if marks is None else [scorer.names[at] for at in np.flatnonzero(marks)]
-    _scorers[ticket] = scorer, frozenset(downstream)
+    key = uuid.uuid4().hex
+    _scorers[key] = bind(inputs.table_by_type() if by_type else inputs.table, inputs.score)
     if len(_scorers) > _MOST_SCORERS:
         del _scorers[next(iter(_scorers))]
-    return ticket
+    return key
 
 
 def local_score(words: list[str]) -> float | None:
-    """On the log-likelihood's scale, as bnlearn assumes. None if the ticket is old or another process's."""
-    ticket, node, *parents = words  # One vector crosses faster than three.
-    if ticket not in _scorers:
+    """On the log-likelihood's scale, as bnlearn assumes. None if the key is old or another process's."""
+    key, node, *parents = words  # One vector crosses faster than three.
+    if (scorer := _scorers.get(key)) is None:
         return None
-    scorer, downstream = _scorers[ticket]
-    if downstream and node not in downstream and not downstream.isdisjoint(parents):
+    try:
+        return scorer.local(node, parents) / scorer.score.scale
+    except ps.PyscoreError:
+        if all(scorer.allows(parent, node) for parent in parents):
+            raise
         return -math.inf  # bnlearn proposes arcs that the score rules out.
-    return scorer.local(node, parents) / scorer.score.scale
 
 
-def pose_check(data: Plain, graph: Plain, score: Plain | None, folds: Any, seed: Any) -> Plain:
+def prepare_check(data: Plain, graph: Plain, score: Plain | None, folds: Any, seed: Any) -> Plain:
     inputs = Inputs(data, score)
-    return crosschecking.pose(inputs.table, graph_from(graph), inputs.score, folds, seed)
+    return crosschecking.prepare_check(inputs.table, graph_from(graph), inputs.score, folds, seed)
 
 
-def judge_check(ours: Plain, theirs: Plain | None) -> Plain:
+def finish_check(ours: Plain, theirs: Plain | None) -> Plain:
     worded = {key: in_r_terms(ours[key]) for key in ("score", "lacks") if key in ours}
     check = crosschecking.CrossCheck(ours | worded, theirs)
     return check.to_dict() | {"text": check.text()}

@@ -1,7 +1,8 @@
 ps_crosscheck <- function(x, data, score = NULL, folds = NULL, seed = 0, ...) {
   given <- plain_arguments(list(folds = folds, seed = seed))
-  posed <- python("pose_check", plain_data(data, ...), plain_graph(x), plain_score(score), given$folds, given$seed)
-  check <- python("judge_check", posed$ours, if (!is.null(posed$task)) run_bnlearn(posed$task))
+  table <- plain_data(data, ...)
+  prepared <- python("prepare_check", table, plain_graph(x), plain_score(score), given$folds, given$seed)
+  check <- python("finish_check", prepared$ours, if (!is.null(prepared$task)) run_bnlearn(prepared$task))
   check$nodes <- as_frame(check$nodes)
   check$folds <- as_frame(check$folds)
   structure(check, class = "ps_crosscheck")
@@ -15,19 +16,17 @@ print.ps_crosscheck <- function(x, ...) {
 # bnlearn's side of a cross-check, for both hosts.
 run_bnlearn <- function(task) {
   dag <- as_bn(task$graph)
-  data <- as_data(task$columns, bnlearn::nodes(dag))
+  data <- repeated(as_data(task$columns, bnlearn::nodes(dag)), task$counts)
   # Its warnings are about arguments that the user never wrote, such as an unusual k.
   nodes <- suppressWarnings(do.call(function(...) bnlearn::score(dag, data, by.node = TRUE, ...), task$arguments))
-  version <- unname(getNamespaceVersion("bnlearn"))
-  list(version = version, nodes = as.list(unname(nodes)), folds = fold_losses(task, dag, data))
+  losses <- if (length(task$counts) > 1) fold_losses(dag, data, vapply(task$counts, sum, 0))
+  list(version = unname(getNamespaceVersion("bnlearn")), nodes = as.list(unname(nodes)), folds = as.list(losses))
 }
 
-fold_losses <- function(task, dag, data) {
-  if (is.null(task$sizes)) return(list())
-  folds <- unname(split(seq_len(nrow(data)), rep(seq_along(task$sizes), task$sizes)))
-  run <- bnlearn::bn.cv(
-    data, dag,
-    loss = "logl", method = "custom-folds", folds = folds, fit = task$fit, fit.args = task$fit_arguments
-  )
-  lapply(run, function(fold) as.double(fold$loss))
+# The rows come fold after fold.
+fold_losses <- function(dag, data, sizes) {
+  folds <- unname(split(seq_len(nrow(data)), rep(seq_along(sizes), sizes)))
+  prior <- fit_prior(data, 1)
+  run <- bnlearn::bn.cv(data, dag, method = "custom-folds", folds = folds, fit = prior$method, fit.args = prior[-1])
+  vapply(run, function(fold) as.double(fold$loss), 0)
 }

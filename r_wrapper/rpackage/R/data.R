@@ -9,6 +9,7 @@ plain_data <- function(data, ...) {
   }
   options <- plain_arguments(list(...))
   if (is.numeric(options$weights)) options$weights <- packed(list(as.double(options$weights)), double())
+  rows <- nrow(data)
   data <- unname(unclass(data))
   kinds <- vapply(data, kind_of, "")
   usable <- kinds %in% c("factor", "number", "text")
@@ -17,7 +18,7 @@ plain_data <- function(data, ...) {
   coded <- data[kinds == "factor" | kinds == "text"]
   labels <- lapply(coded, attr, "levels")
   list(
-    names = columns, kinds = kinds, options = options,
+    names = columns, kinds = kinds, rows = rows, options = options,
     numbers = packed(lapply(data[kinds == "number"], as.double), double()), codes = packed(coded, integer()),
     labels = strings(unlist(labels)), counts = array(lengths(labels))
   )
@@ -91,6 +92,11 @@ as_data <- function(columns, names) {
     structure(replace(values, values > length(column$levels), NA), levels = column$levels, class = "factor")
   }
   list2DF(structure(lapply(columns, as_column), names = names))
+}
+
+# Each row as many times as it is counted, for one vector of counts after another.
+repeated <- function(data, counts) {
+  list2DF(lapply(data, `[`, unlist(lapply(counts, rep.int, x = seq_len(nrow(data))))))
 }
 
 as_frame <- function(records) {

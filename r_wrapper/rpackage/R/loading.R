@@ -4,12 +4,12 @@
   record <- system.file("installation.json", package = pkgname, lib.loc = libname)
   if (nzchar(record)) {
     package <- topenv()
-    namespaceExport(package, adopt(jsonlite::read_json(record), package))
+    namespaceExport(package, set_up(jsonlite::read_json(record), package))
   }
 }
 
 # Remembers which Python to use, prints our graphs, and defines a constructor for each of its scores.
-adopt <- function(installation, package) {
+set_up <- function(installation, package) {
   state$installation <- installation
   registerS3method("print", "bn", print_learned, baseenv())
   list2env(lapply(installation$scores, constructor), package)
@@ -20,18 +20,18 @@ attach_embedded <- function(source, installation) {
   package <- parent.env(environment())
   namespace <- parseNamespaceFile(basename(source), dirname(source))
   if (!"package:bnlearn" %in% search()) attachNamespace("bnlearn")
-  exports <- c(namespace$exports, adopt(installation, package))
+  exports <- c(namespace$exports, set_up(installation, package))
   for (row in seq_len(nrow(namespace$S3methods))) {
     method <- namespace$S3methods[row, 1:2]
     registerS3method(method[1], method[2], package[[paste(method, collapse = ".")]], baseenv())
   }
-  shelf <- if ("pyscore" %in% search()) as.environment("pyscore") else do.call(attach, list(NULL, name = "pyscore"))
-  list2env(mget(exports, package), shelf)
+  if (!"pyscore" %in% search()) do.call(attach, list(NULL, name = "pyscore"))
+  list2env(mget(exports, package), as.environment("pyscore"))
   NULL
 }
 
 # How Python calls R. Conditions come back as text, so that R prints nothing.
-attempt <- function(name, arguments) {
+call_from_python <- function(name, arguments) {
   reply <- list(value = NULL, error = NULL, warnings = list())
   tryCatch(
     withCallingHandlers(

@@ -49,16 +49,16 @@ ps_score <- function(x, data, score = NULL, by.node = FALSE, scale = "pyscore", 
 ps_custom_score <- function(score = NULL, missing = NULL) {
   score <- plain_score(if (is.character(score)) ps_make_score(score) else score)
   force(missing)
-  bound <- ticket <- NULL
+  bound <- key <- NULL
   function(node, parents, data, args) {
     if (length(args)) fail("args has no effect on this score. Give the settings to its constructor.")
     # bnlearn hands over other rows for each fold and resample. For the same object, this test is instant.
-    value <- if (identical(data, bound)) python("local_score", strings(c(ticket, node, parents)))
+    value <- if (identical(data, bound)) python("local_score", strings(c(key, node, parents)))
     if (is.null(value)) {
       bound <<- NULL
-      ticket <<- python("bind_scorer", plain_data(data, missing = missing), score)
+      key <<- python("bind_scorer", plain_data(data, missing = missing), score)
     }
     bound <<- data
-    if (is.null(value)) python("local_score", strings(c(ticket, node, parents))) else value
+    if (is.null(value)) python("local_score", strings(c(key, node, parents))) else value
   }
 }

@@ -19,28 +19,25 @@ ps_cv <- function(data, x = NULL, score = NULL, method = "auto", folds = 10, rep
   result$learning$args$k <- NULL  # It grows with the rows, and a fold has fewer.
   learning <- if (is.null(x)) as_learning(result, data, whitelist, blacklist) else x$learning
   fitter <- fold_fitter(result$training, data, prior_size)
-  runs <- lapply(result$runs, function(run) {
-    folds <- lapply(run$folds, function(fold) {
-      graph <- as_learned(fold$graph, learning, data)
-      fitted <- fitter(graph, fold$number)
-      list(
-        test = as.integer(fold$test), fitted = if (!is.character(fitted)) fitted, learning = learning,
-        loss = fold$loss, effective.size = fold$rows, graph = graph, unfitted = if (is.character(fitted)) fitted
-      )
-    })
-    structure(
-      folds,
-      class = c("ps_cv", "bn.kcv"), loss = "logl", args = list(), bn = if (is.null(x)) learning$algo else x,
-      mean = run$loss, method = if (is.list(search$folds)) "custom-folds" else if (is.null(holdout)) "k-fold" else "hold-out",
-      pyscore = as_about(result$about)
-    )
+  folds <- lapply(seq_along(result$tests), function(at) {
+    graph <- as_learned(result$graphs[[at]], learning, data)
+    fold <- list(test = as.integer(result$tests[[at]]), graph = graph, learning = learning)
+    c(fold, fitter(graph, at), loss = result$losses[at], effective.size = result$sizes[at])
   })
+  splitting <- if (is.list(search$folds)) "custom-folds" else if (is.null(holdout)) "k-fold" else "hold-out"
+  runs <- Map(
+    structure, unname(split(folds, sort(rep_len(seq_along(result$means), length(folds))))), mean = result$means,
+    MoreArgs = list(
+      class = c("ps_cv", "bn.kcv"), loss = "logl", args = list(), bn = if (is.null(x)) learning$algo else x,
+      method = splitting, pyscore = as_about(result$about)
+    )
+  )
   if (length(runs) == 1) runs[[1]] else structure(runs, class = c("ps_cv", "bn.kcv.list"))
 }
 
-# A function of a graph and a fold's number that gives the bn.fit of its training rows, or why there is none.
+# A function of a graph and a fold's number. It gives `fitted`, or else says why not in `unfitted`.
 fold_fitter <- function(training, data, prior_size) {
-  if (is.null(training$columns)) return(function(graph, number) training$obstacle)
+  if (is.null(training$columns)) return(function(graph, at) c(unfitted = training$obstacle))
   rows <- as_data(training$columns, own_names(training$names, data))
   for (name in intersect(names(Filter(is.factor, rows)), names(data))) {
     # The user's own levels, whatever their encoding, and their order if they have one.
@@ -49,14 +46,17 @@ fold_fitter <- function(training, data, prior_size) {
       attributes(rows[[name]]) <- list(levels = levels(own), class = c(if (is.ordered(own)) "ordered", "factor"))
     }
   }
-  # bnlearn has a prior only for wholly discrete networks.
-  prior <- if (prior_size > 0 && all(vapply(rows, is.factor, NA))) list(method = "bayes", iss = prior_size)
-  function(graph, number) {
-    kept <- rep.int(seq_len(nrow(rows)), training$counts[[number]])
-    fit <- function(...) bnlearn::bn.fit(graph, list2DF(lapply(rows, `[`, kept)), ...)
+  function(graph, at) {
+    kept <- repeated(rows, training$counts[at])
     # Its warnings are of levels that a fold happens to lack.
-    tryCatch(suppressWarnings(do.call(fit, as.list(prior))), error = conditionMessage)
+    fit <- function(...) list(fitted = suppressWarnings(bnlearn::bn.fit(graph, kept, ...)))
+    tryCatch(do.call(fit, fit_prior(rows, prior_size)), error = function(error) c(unfitted = conditionMessage(error)))
   }
+}
+
+# As arguments of bn.fit, which has a prior only for wholly discrete networks.
+fit_prior <- function(data, size) {
+  if (size > 0 && all(vapply(data, is.factor, NA))) list(method = "bayes", iss = size) else list()
 }
 
 # Listed rows are checked here, because Python's messages would count them from 0.

@@ -20,7 +20,7 @@ whole numbers with at most 10 distinct values for category codes. These options 
   weights need it, unless the table is plainly one of counts.}
 \item{\code{discrete}, \code{continuous}}{Columns whose kind is declared and not inferred.}
 \item{\code{columns}, \code{exclude}}{The columns to use, and those to leave out.}
-\item{\code{missing_values}}{Further marks for a gap, such as -99.}
+\item{\code{missing_values}}{Further marks for a missing value, such as -99.}
 }
 }
 \section{Conditions}{

@@ -33,7 +33,8 @@ on_graphs <- alist(
 on_strengths <- alist(averaged.network(x), inclusion.threshold(x), mean(x, x), plot(x))
 on_folds <- alist(
   loss(x), custom.strength(x), bn.net(x[[1]]$fitted), coef(x[[1]]$fitted), class(plot(x)),
-  x[[1]]$learning[c("test", "algo", "illegal")], logLik(x[[2]]$fitted, data[x[[2]]$test, ]), nzchar(capture.output(print(x))[2])
+  x[[1]]$learning[c("test", "algo", "illegal")], logLik(x[[2]]$fitted, data[x[[2]]$test, ]),
+  nzchar(capture.output(print(x))[2])
 )
 
 needing_other_packages <- c(

@@ -55,7 +55,7 @@ test_that("every kind of column is read", {
   expect_close(ps_score(truth, few, bdeu(1)), suppressWarnings(score(truth, few, type = "bde")))
 })
 
-test_that("NA is a gap in every kind of column", {
+test_that("NA is missing in every kind of column", {
   data <- with(few, data.frame(a = A, b = as.character(B), c = C == "a", d = as.integer(D), e = gaussian.test$A[1:500]))
   for (at in 1:5) data[at, at] <- NA
   dag <- model2network("[a][b|a][c|b][d|c][e|d]")
