@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 from pyscore._example import example
 from pyscore.errors import PyscoreError, PyscoreWarning, SingularityWarning
 from pyscore.graph import Graph, Knowledge, compare, read_graph, read_knowledge, write_graph, write_knowledge
-from pyscore.learning import Learned, learn
-from pyscore.report import GraphScore, score_graph
+from pyscore.learning import Learned, learn, score_graph
+from pyscore.report import GraphScore
 from pyscore.scorer import Scorer
 from pyscore.scores import SCORES, Score, make_score
 from pyscore.scores.bdeu import BDeu

@@ -10,21 +10,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic
 
 from pyscore._jit import inlined, is_shipped, kernel
+from pyscore._numba import COMPILING, RECORD_BYTES, caller, record_at, storer
 
 _PARENTS = types.int64[::1]
 _TERMS = types.Tuple([types.float64] * 4 + [types.boolean])(types.voidptr, types.int64, _PARENTS)
 _TOGGLES = types.float64(types.voidptr, types.int64, _PARENTS, types.boolean[::1], types.float64[::1])
-_RECORD_BYTES = 4096
 
 
 class Callee(NamedTuple):
-    """A compiled method and the record that it acts on. Zeros stand for none."""
+    """The addresses of a compiled method and of the record that it acts on. Zeros stand for none."""
 
-    method: int = 0
+    method: Any = 0  # Without compiling, the bound method itself.
     record: int = 0
 
 
@@ -32,9 +30,9 @@ class Pinned:
     """Keeps a kernel, and its copy in native form, alive while compiled code holds their addresses."""
 
     def __init__(self, record: Any, method: str) -> None:
-        self._record, self._native = record, np.empty(_RECORD_BYTES // 8, np.int64)
-        address = self._native.ctypes.data
-        self.callee = Callee(_pinner(method, is_shipped(type(record)))(record, address), address)
+        self._record, self._native = record, np.empty(RECORD_BYTES // 8, np.int64)
+        address, pin = self._native.ctypes.data, _pinner(method, is_shipped(type(record)))
+        self.callee = Callee(pin(record, address) if COMPILING else getattr(record, method), address)
 
 
 @cache
@@ -50,86 +48,40 @@ def _pin_toggles(record: Any, address: int) -> int:
     return _store_for_toggles(record, address)
 
 
-def _load(typing: Any, pointer: Any) -> Any:
-    """`pointer[0]`, which numba gets wrong for a record that holds a bool."""
-    return pointer.dtype(pointer), lambda context, builder, _, values: context.unpack_value(
-        builder, pointer.dtype, values[0]
-    )
-
-
-_record_at: Any = intrinsic(_load)
-
-
 def _terms_of(pointer: Any, node: int, parents: np.ndarray) -> Any:
-    return _record_at(pointer).terms(node, parents)
+    return record_at(pointer).terms(node, parents)
 
 
 def _toggles_of(pointer: Any, node: int, parents: np.ndarray, wanted: np.ndarray, gains: np.ndarray) -> Any:
-    return _record_at(pointer).toggles(node, parents, wanted, gains)
+    return record_at(pointer).toggles(node, parents, wanted, gains)
 
 
-def _storer(entry: Callable[..., Any], signature: Any) -> Any:
-    """Code that copies a record to an address, and gives the address of `entry` compiled for its type."""
-
-    @intrinsic
-    def store(typing: Any, record: Any, address: Any) -> Any:
-        typed = signature.return_type(types.CPointer(record), *signature.args[1:])
-
-        def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
-            if context.get_abi_sizeof(context.get_data_type(record)) > _RECORD_BYTES:
-                raise TypeError("A kernel can hold about 50 arrays at most.")
-            place = builder.inttoptr(values[1], context.get_data_type(record).as_pointer())
-            context.pack_value(builder, record, values[0], place)
-            dispatcher = kernel(entry, stored=False, no_cpython_wrapper=True)
-            dispatcher.compile(typed)
-            compiled = dispatcher.overloads[typed.args]
-            context.add_linking_libs([compiled.library])
-            return builder.ptrtoint(context.declare_function(builder.module, compiled.fndesc), cgutils.intp_t)
-
-        return types.int64(record, types.int64), emit
-
-    return store
+_store_for_terms, _store_for_toggles = storer(_terms_of, _TERMS), storer(_toggles_of, _TOGGLES)
+_call_terms, _call_toggles = caller(_TERMS), caller(_TOGGLES)
 
 
-def _caller(signature: Any) -> Any:
-    """Code that calls an address as numba calls its own functions, so exceptions pass through."""
+class Terms(NamedTuple):
+    """A family's local score, and what its kernel gave."""
 
-    @intrinsic
-    def call(typing: Any, method: Any, record: Any, arguments: Any) -> Any:
-        def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
-            result, kinds = signature.return_type, signature.args
-            function = builder.inttoptr(
-                values[0], context.call_conv.get_function_type(result, kinds).as_pointer()
-            )
-            passed = [
-                builder.inttoptr(values[1], cgutils.voidptr_t),
-                *cgutils.unpack_tuple(builder, values[2]),
-            ]
-            status, value = context.call_conv.call_function(builder, function, result, kinds, passed)
-            with cgutils.if_unlikely(builder, status.is_error):
-                context.call_conv.return_status_propagate(builder, status)
-            return value
-
-        return signature.return_type(types.int64, types.int64, types.Tuple(signature.args[1:])), emit
-
-    return call
-
-
-_store_for_terms, _store_for_toggles = _storer(_terms_of, _TERMS), _storer(_toggles_of, _TOGGLES)
-_call_terms, _call_toggles = _caller(_TERMS), _caller(_TOGGLES)
+    score: float
+    fit: float
+    parameters: float
+    penalty: float
+    prior: float
+    singular: bool
 
 
 @inlined
-def terms(callee: Callee, node: int, parents: np.ndarray) -> tuple[float, float, float, float, bool]:
-    return _call_terms(callee.method, callee.record, (node, parents))
+def local_score(scale: float, fit: float, penalty: float, prior: float) -> float:
+    return scale * fit - penalty + prior
+
+
+@inlined
+def terms(callee: Callee, scale: float, node: int, parents: np.ndarray) -> Terms:
+    fit, parameters, penalty, prior, singular = _call_terms(callee.method, callee.record, (node, parents))
+    return Terms(local_score(scale, fit, penalty, prior), fit, parameters, penalty, prior, singular)
 
 
 @inlined
 def toggles(callee: Callee, node: int, parents: np.ndarray, wanted: np.ndarray, gains: np.ndarray) -> float:
     return _call_toggles(callee.method, callee.record, (node, parents, wanted, gains))
-
-
-@inlined
-def local(callee: Callee, scale: float, node: int, parents: np.ndarray) -> float:
-    fit, _, penalty, prior, _ = terms(callee, node, parents)
-    return scale * fit - penalty + prior

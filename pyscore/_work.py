@@ -21,9 +21,9 @@ from pyscore.errors import PyscoreError
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-WORTH_A_THREAD = 3e-4  # seconds of work
-_POLL = 0.02
-_BAR_AFTER = 1.0
+WORTH_A_THREAD = 3e-4  # seconds of work; less would hardly repay starting one
+_POLL = 0.02  # seconds, so that Ctrl-C feels immediate
+_BAR_AFTER = 1.0  # seconds; a bar for a shorter job would only flicker
 
 _enclosing_stop: ContextVar[np.ndarray | None] = ContextVar("enclosing_stop", default=None)
 _cancel: ContextVar[threading.Event | None] = ContextVar("cancel", default=None)
@@ -74,7 +74,7 @@ class Job:
         self.steps = np.zeros(1, np.int64)
         self._label, self._total, self._unit = label, total, unit
         self._started = time.monotonic()
-        self._time_limit = time_limit
+        self.time_limit = time_limit
         self._bar: Any = None
 
     def __enter__(self) -> Self:
@@ -101,7 +101,7 @@ class Job:
     ) -> list[Result]:
         """The results in order. Work estimated at few `seconds` stays in this thread."""
         todo = list(items)
-        if self._nested or (seconds < WORTH_A_THREAD and self._time_limit is None):
+        if self._nested or (seconds < WORTH_A_THREAD and self.time_limit is None):
             results = [function(item) for item in todo]
             if self._nested and self.stop[0]:
                 raise Cancelled
@@ -143,7 +143,7 @@ class Job:
     def watch(self) -> None:
         """Apply cancelling and the time limit, and draw progress. Call it often while waiting."""
         elapsed = time.monotonic() - self._started
-        if self._time_limit is not None and elapsed >= self._time_limit:
+        if self.time_limit is not None and elapsed >= self.time_limit:
             self.stop[0] = 1
         if (cancel := _cancel.get()) is not None:
             if cancel.is_set():

@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 from pyscore._display import Displayed, Section, on_rows
 from pyscore.errors import PyscoreError, listed, suggestion
-from pyscore.graph import Graph, as_graph
+from pyscore.graph import Graph
 from pyscore.graph.edges import parent_lists
-from pyscore.scorer import SCORE, SINGULAR, Scorer, bind
+from pyscore.scorer import SCORE, SINGULAR, Scorer
 from pyscore.scores import Score
 from pyscore.scores.base import Counterpart, Families, NoCounterpart
-from pyscore.table import as_table
 
 if TYPE_CHECKING:
     import polars as pl
@@ -20,15 +19,7 @@ if TYPE_CHECKING:
 _TOOLS = {"tetrad": "Tetrad", "bnlearn": "bnlearn"}
 _NODE_COLUMNS = ("node", "parents", "log_likelihood", "parameters", "penalty", "prior", "score")
 _EDGE_COLUMNS = ("tail", "head", "gain")
-_SMALLEST_SPREAD_IN_BNLEARN = 1.3e-4
-
-
-def score_graph(data: Any, graph: Any, score: Any = None, *, executor: Any = None) -> "GraphScore":
-    """Score a DAG, or a CPDAG through a consistent DAG, on the graph's columns of the data."""
-    table, graph = as_table(data), as_graph(graph)
-    scorer = bind(table, score, graph.nodes, executor)
-    used = set(graph.nodes)
-    return GraphScore(scorer, graph, [name for name in table.names if name not in used])
+_SMALLEST_SPREAD_IN_BNLEARN = 1.3e-4  # It takes a parent with a smaller standard deviation for a constant.
 
 
 def require_equivalence(score: Score, needed_for: str, remedy: str) -> None:

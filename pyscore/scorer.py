@@ -12,54 +12,24 @@ from pyscore._calls import Callee, Pinned
 from pyscore._jit import kernel, sort
 from pyscore._names import ByName, is_label
 from pyscore._work import WORTH_A_THREAD, Job, thread_count
+from pyscore.binding import Binding
 from pyscore.errors import PyscoreError, SingularityWarning, listed, suggestion, warn
-from pyscore.scores import Score, as_score
-from pyscore.scores.default import default_score
 from pyscore.stats.statistics import Statistics
-from pyscore.table import Table, as_table
 
 SCORE, LOG_LIKELIHOOD, PARAMETERS, PENALTY, PRIOR, SINGULAR = range(6)
-_MOST_REMEMBERED = 2**16
+_MOST_REMEMBERED = 2**16  # local scores, in about 10 MB
 _MOST_WARNINGS = 10
 
 
-def bind(
-    data: Any, score: Any = None, columns: Sequence[str] | None = None, executor: Any = None
-) -> "Scorer":
-    """A scorer on some columns of the data. Without a score, the columns choose one."""
-    table = as_table(data)
-    if score is None:
-        chosen, statistics, reason = choose_score(table, columns, executor)
-        return Scorer(chosen, statistics, reason)
-    score = as_score(score)
-    return Scorer(score, score.statistics(table, columns, executor))
-
-
-def choose_score(
-    table: Table, columns: Sequence[str] | None = None, executor: Any = None
-) -> tuple[Score, Statistics, str]:
-    """The default score, the statistics that it was chosen on, and a sentence that says why."""
-    statistics = Statistics.of(table, "mixed", columns, "the default score", executor)
-    score, reason = default_score(statistics)
-    return score, statistics, reason
-
-
-class _Lane:
-    """One thread's kernel."""
-
-    def __init__(self, record: Any, room: int) -> None:
-        self.pinned, self.room = Pinned(record, "terms"), room
-        self.method, self.record = self.pinned.callee
-        self.parents = np.empty(room, np.int64)
-        self.view = memoryview(self.parents).cast("B").cast("q")  # type: ignore[arg-type]
-
-
 class Scorer:
-    """Local scores on statistics that are prepared once. Threads may share it."""
+    """Local scores on statistics that are prepared once. Threads may share it.
 
-    def __init__(self, score: Score, statistics: Statistics, reason: str | None = None) -> None:
+    Of the score it asks only `prepare` and `scale`.
+    """
+
+    def __init__(self, score: Any, statistics: Statistics, reason: str | None = None) -> None:
         self.score, self.statistics, self.names = score, statistics, statistics.names
-        self.binding = score.prepare(statistics)
+        self.binding: Binding = score.prepare(statistics)
         self.notes: tuple[str, ...] = statistics.notes + ((reason,) if reason else ())
         """What results should say about the reading and the choice of score."""
         self._positions = ByName({name: position for position, name in enumerate(self.names)})
@@ -77,10 +47,8 @@ class Scorer:
         head, tails = self._family(node, parents)
         key = (head, *tails)
         if (value := self._memory.get(key)) is None:
-            lane = self._lane(len(tails))
-            for position, tail in enumerate(tails):
-                lane.view[position] = tail
-            value, singular = _one(lane.method, lane.record, self.score.scale, head, lane.parents, len(tails))
+            method, record = self._kernel(len(tails))
+            value, singular = _one(method, record, self.score.scale, head, np.array(tails, np.int64))
             if singular or not math.isfinite(value):
                 self._report(head, tails, value)
             if len(self._memory) >= _MOST_REMEMBERED:
@@ -124,8 +92,8 @@ class Scorer:
 
     def allows(self, tail: str, head: str) -> bool:
         """Whether the score itself permits this edge."""
-        downstream = self.binding.downstream
-        return downstream is None or downstream[self._positions[tail]] <= downstream[self._positions[head]]
+        forbidden = self.binding.forbidden_parents
+        return forbidden is None or not forbidden(self._positions[head])[self._positions[tail]]
 
     def terms(self, families: Iterable[tuple[int, Sequence[int]]], *, quiet: bool = False) -> np.ndarray:
         """For families of column positions, a row each: see SCORE to SINGULAR. `quiet` gives no warning."""
@@ -138,21 +106,15 @@ class Scorer:
 
     def _terms(self, members: np.ndarray, stops: np.ndarray, quiet: bool = False) -> np.ndarray:
         count = len(stops) - 1
-        out, room = np.empty((count, 6)), int(np.diff(stops).max(initial=1))
+        out, most_parents = np.empty((count, 6)), int(np.diff(stops).max(initial=1))
         seconds = count * self.binding.seconds
+        # Eight batches a thread even out their times.
         step = max(1, count if seconds < 2 * WORTH_A_THREAD else count // (8 * thread_count()))
         with Job("Scoring", count, "family") as job:
 
             def batch(start: int) -> None:
-                lane, own = self._lane(room), slice(start, start + step)
-                _many(
-                    lane.pinned.callee,
-                    self.score.scale,
-                    members,
-                    stops[start : own.stop + 1],
-                    out[own],
-                    job.stop,
-                )
+                callee, own = self._kernel(most_parents), slice(start, start + step)
+                _many(callee, self.score.scale, members, stops[start : own.stop + 1], out[own], job.stop)
                 job.steps[0] += len(out[own])
 
             job.map(batch, range(0, count, step), seconds / 2, self.binding.threads)
@@ -162,12 +124,13 @@ class Scorer:
             self._report(head, tails, out[row, SCORE])
         return out
 
-    def _lane(self, room: int) -> _Lane:
-        lane = getattr(self._thread, "lane", None)
-        if lane is None or lane.room < room:
-            room = max(2 * room, 8)
-            lane = self._thread.lane = _Lane(self.binding.kernel(room), room)
-        return lane
+    def _kernel(self, most_parents: int) -> Callee:
+        """This thread's kernel. It is made with space to spare, so that it is seldom made again."""
+        own = self._thread
+        if getattr(own, "most_parents", -1) < most_parents:
+            most_parents = max(2 * most_parents, 8)
+            own.kernel, own.most_parents = Pinned(self.binding.kernel(most_parents), "terms"), most_parents
+        return own.kernel.callee
 
     def _family(self, node: str, parents: Iterable[str]) -> tuple[int, list[int]]:
         """Column positions, with the parents sorted so that their order cannot change a digit."""
@@ -202,13 +165,14 @@ class Scorer:
                 warn(message + last, SingularityWarning)
 
     def _why_undefined(self, node: int, parents: list[int]) -> str:
-        name, downstream = self.names[node], self.binding.downstream
-        if downstream is not None and not downstream[node] and downstream[parents].any():
-            barred = listed(self.names[parent] for parent in parents if downstream[parent])
-            return (
-                f"Under {type(self.score).__name__}, the discrete {name!r} cannot have the continuous "
-                f"parent {barred}. Reverse the edge, or use DegenerateGaussianBic."
-            )
+        name, kinds = self.names[node], np.where(self.statistics.discrete, "discrete", "continuous")
+        for parent in parents:
+            if not self.allows(self.names[parent], name):
+                return (
+                    f"Under {type(self.score).__name__}, the {kinds[node]} {name!r} cannot have the "
+                    f"{kinds[parent]} parent {self.names[parent]!r}. "
+                    "Reverse the edge, or use DegenerateGaussianBic."
+                )
         family = (
             f"{name!r} with the parents {listed(self.names[parent] for parent in parents)}"
             if parents
@@ -234,11 +198,10 @@ def _as_list(parents: Any) -> list[Any]:
 
 
 @kernel
-def _one(
-    method: int, record: int, scale: float, node: int, parents: np.ndarray, count: int
-) -> tuple[float, bool]:
-    fit, _, penalty, prior, singular = _calls.terms(Callee(method, record), node, parents[:count])
-    return scale * fit - penalty + prior, singular
+def _one(method: int, record: int, scale: float, node: int, parents: np.ndarray) -> tuple[float, bool]:
+    """Plain numbers cross from Python faster than a `Callee` does."""
+    terms = _calls.terms(Callee(method, record), scale, node, parents)
+    return terms.score, terms.singular
 
 
 @kernel
@@ -255,10 +218,10 @@ def _many(
             )
         out[row, SCORE] = np.nan
         if valid and not stop[0]:
-            fit, parameters, penalty, prior, singular = _calls.terms(callee, node, parents)
-            out[row, SCORE], out[row, LOG_LIKELIHOOD] = scale * fit - penalty + prior, fit
-            out[row, PARAMETERS], out[row, PENALTY] = parameters, penalty
-            out[row, PRIOR], out[row, SINGULAR] = prior, singular
+            terms = _calls.terms(callee, scale, node, parents)
+            out[row, SCORE], out[row, LOG_LIKELIHOOD] = terms.score, terms.fit
+            out[row, PARAMETERS], out[row, PENALTY] = terms.parameters, terms.penalty
+            out[row, PRIOR], out[row, SINGULAR] = terms.prior, terms.singular
 
 
 _toggles = kernel(_calls.toggles)

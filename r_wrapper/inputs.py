@@ -6,9 +6,9 @@ from typing import Any
 
 import pyscore as ps
 from pyscore.errors import PyscoreError, held_back, suggestion
+from pyscore.learning.default import bind
 from pyscore.r_wrapper.arguments import Plain, arcs_from, as_list, columns_from, graph_from
 from pyscore.report import GraphScore
-from pyscore.scorer import bind
 from pyscore.scores.base import NoCounterpart
 from pyscore.table import Dataset
 from pyscore.table.columns import label_of

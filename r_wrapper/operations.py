@@ -5,6 +5,7 @@ import uuid
 from typing import Any
 
 import pyscore as ps
+from pyscore.learning.default import bind
 from pyscore.r_wrapper import crosschecking
 from pyscore.r_wrapper.arguments import (
     Plain,
@@ -16,7 +17,6 @@ from pyscore.r_wrapper.arguments import (
 )
 from pyscore.r_wrapper.inputs import Inputs
 from pyscore.r_wrapper.wording import in_r_terms
-from pyscore.scorer import bind
 
 _MOST_REPEATED_CELLS = 2**25  # bn.fit takes no weights, so a count becomes rows. This many fill 256 MB.
 _MOST_SCORERS = 4  # Each holds a table. R binds again one that was dropped.

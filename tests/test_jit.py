@@ -9,8 +9,9 @@ import numba
 import pytest
 
 import pyscore as ps
-from pyscore import _jit
+from pyscore import _jit, _numba
 from pyscore.scores.base import Binding
+from tests import ROOT
 
 
 def test_kernels_made_by_many_threads_share_one_cache_folder(tmp_path, monkeypatch):
@@ -23,7 +24,7 @@ def test_kernels_made_by_many_threads_share_one_cache_folder(tmp_path, monkeypat
     finally:
         sys.setswitchinterval(interval)
     (folder,) = folders
-    assert folder.startswith(_jit._cache_folder())
+    assert folder.startswith(_numba.cache_folder())
     assert (numba.config.CACHE_DIR, list(tmp_path.iterdir())) == (before, [])
 
 
@@ -112,3 +113,28 @@ def test_a_built_in_name_cannot_be_taken(name, own_scores):
     with pytest.raises(ps.PyscoreError, match="belongs to the built-in"):
         type("Mine", (ps.Score,), {"name": name})
     assert ps.SCORES["bdeu"] is ps.BDeu
+
+
+SMALL_JOBS = """
+import numpy as np, pyscore as ps
+from tests import reference
+def show(found):  # Compiled sums round differently, which may pick another DAG of the same class.
+    print(sorted(found.cpdag.arcs()), round(found.total, 6))
+for kind in ps.SCORES.values():
+    random = np.random.default_rng(0)
+    data = reference.table_for(kind(), reference.random_dag(4, 0.7, random), 80, random)
+    for method in ["exact", "boss", "grasp", "tabu"] + ["fges"] * kind.equivalent:
+        show(ps.learn(data, kind(), method))
+data = reference.gaussian(reference.random_dag(4, 0.7, random), 80, random)
+show(ps.learn(data, ps.CustomScore(ps.SemBic().bind(data).local), "fges"))
+print(sorted(ps.learn(data, ps.SemBic(rule="nandy", singularity_lambda=1), "fges").cpdag.arcs()))
+"""
+
+
+def test_plain_python_finds_the_same_graphs():
+    plain = python(
+        SMALL_JOBS, NUMBA_DISABLE_JIT="1", PYTHONPATH=str(ROOT), PYTHONWARNINGS="error::RuntimeWarning"
+    )
+    assert "('v0', 'v3')" in plain.stdout
+    assert "compiling" not in plain.stderr
+    assert plain.stdout == python(SMALL_JOBS, PYTHONPATH=str(ROOT)).stdout

@@ -7,7 +7,7 @@ from typing import Any, Self
 from pyscore.errors import PyscoreError
 from pyscore.graph import Graph, Knowledge, as_graph
 from pyscore.learning import Search
-from pyscore.scorer import choose_score
+from pyscore.learning.default import choose_score
 from pyscore.scores import SCORES, Score, as_score
 from pyscore.table import Table, as_table
 

@@ -7,8 +7,8 @@ from pyscore.graph import Graph, Knowledge, compare
 from pyscore.graph.drawing.scene import Scene, arrange
 from pyscore.graph.edges import Edge, spelled
 from pyscore.learning import Learned
+from pyscore.learning.default import bind
 from pyscore.report import GraphScore
-from pyscore.scorer import bind
 from pyscore.widgets.scenario import Scenario
 
 _FEW = 4  # So many more edges or layers always fit into a drawing, however small it is.

@@ -5,8 +5,7 @@ from pyscore._example import example
 from pyscore._files import write_text
 from pyscore.errors import PyscoreError
 from pyscore.graph import compare, write_graph
-from pyscore.learning import learn
-from pyscore.report import score_graph
+from pyscore.learning import learn, score_graph
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from pyscore.cli.paths import Input
-from pyscore.scorer import choose_score
+from pyscore.learning.default import choose_score
 from pyscore.scores import SCORES, Score, make_score
 from pyscore.scores.parameters import Parameter
 from pyscore.search.methods import METHODS

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pyscore.cli import options
 from pyscore.cli.paths import Input
 from pyscore.graph import read_graph
-from pyscore.report import score_graph
+from pyscore.learning import score_graph
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser, Namespace
 
 from pyscore.cli import options, validating
-from pyscore.scorer import choose_score
+from pyscore.learning.default import choose_score
 from pyscore.scores import make_score
 from pyscore.validation import tune
 from pyscore.validation.tuning import usual_parameter

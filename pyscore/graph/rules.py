@@ -17,8 +17,7 @@ class Rules(NamedTuple):
     """Per node, or -1. No edge leads to an earlier tier."""
     closed: np.ndarray
     """Per node: its tier has no edges within it."""
-    downstream: np.ndarray
-    """Per node: its children must be downstream nodes too. This is a score's rule, not the user's."""
+    any_required: bool
     restrictive: bool
     """Whether any edge is ruled out at all."""
 
@@ -30,14 +29,14 @@ def make_rules(
     tiers: np.ndarray | None = None,
     closed: np.ndarray | None = None,
 ) -> Rules:
-    forbidden = list(forbidden)
+    required, forbidden = list(required), list(forbidden)
     tier = np.full(size, -1, np.int64) if tiers is None else np.array(tiers, np.int64)
     return Rules(
         bit_matrix(size, required),
         bit_matrix(size, forbidden),
         tier,
         np.zeros(size, bool) if closed is None else np.array(closed, bool),
-        np.zeros(size, bool),
+        bool(required),
         bool(forbidden) or bool((tier >= 0).any()),
     )
 
@@ -70,7 +69,7 @@ def flip(matrix: np.ndarray, tail: int, head: int) -> None:
 def allowed(rules: Rules, tail: int, head: int) -> bool:
     if not rules.restrictive:
         return True
-    if has(rules.forbidden, tail, head) or rules.downstream[tail] > rules.downstream[head]:
+    if has(rules.forbidden, tail, head):
         return False
     return rules.tier[head] < 0 or rules.tier[tail] < rules.tier[head] + (0 if rules.closed[head] else 1)
 

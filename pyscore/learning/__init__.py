@@ -1,12 +1,23 @@
-"""Learn a graph: check the request once, hand integers to a search, and name what comes back."""
+"""Score a graph, or learn one: check the arguments once, hand integers to a search, and name its answer."""
 
 from typing import Any
 
-from pyscore.learning.request import Search, whole_number
-from pyscore.learning.result import Found, Learned
-from pyscore.scorer import bind
+from pyscore.graph import as_graph
+from pyscore.learning.default import bind
+from pyscore.learning.result import Learned, SearchResult
+from pyscore.learning.search import Search, whole_number
+from pyscore.report import GraphScore
+from pyscore.table import as_table
 
-__all__ = ["Found", "Learned", "Search", "learn", "whole_number"]
+__all__ = ["Learned", "Search", "SearchResult", "learn", "score_graph", "whole_number"]
+
+
+def score_graph(data: Any, graph: Any, score: Any = None, *, executor: Any = None) -> GraphScore:
+    """Score a DAG, or a CPDAG through a consistent DAG, on the graph's columns of the data."""
+    table, graph = as_table(data), as_graph(graph)
+    scorer = bind(table, score, graph.nodes, executor)
+    used = set(graph.nodes)
+    return GraphScore(scorer, graph, [name for name in table.names if name not in used])
 
 
 def learn(
@@ -28,8 +39,8 @@ def learn(
     knowledge: a `Knowledge`, or the path of a Tetrad knowledge file.
     start: a graph to begin from.
     restarts: for "boss" and "grasp", about how many more runs' work to spend; 1 unless given.
-    time_limit: seconds of searching, after which the best graph so far is returned.
+    time_limit: seconds of searching, after which the highest-scoring graph so far is returned.
     executor: a Dask client or `concurrent.futures` executor that reduces a streamed table.
     """
-    request = Search(method, knowledge, max_parents, seed, start, restarts, time_limit)
-    return request.run(bind(data, score, executor=executor))
+    search = Search(method, knowledge, max_parents, seed, start, restarts, time_limit)
+    return search.run(bind(data, score, executor=executor))

@@ -14,12 +14,15 @@ from pyscore.scorer import SCORE, Scorer
 
 
 def rules_for(scorer: Scorer, knowledge: Knowledge) -> Rules:
-    """The user's knowledge, and the score's own rule if it has one."""
-    names, downstream = scorer.names, scorer.binding.downstream
+    """The user's knowledge, and the edges that the score forbids."""
+    names, forbidden_parents = scorer.names, scorer.binding.forbidden_parents
     rules = knowledge.rules(names) if knowledge else make_rules(len(names))
-    if downstream is None:
+    if forbidden_parents is None:
         return rules
-    rules = rules._replace(downstream=downstream, restrictive=True)
+    for head in range(len(names)):
+        rules.forbidden[head] |= np.packbits(forbidden_parents(head), bitorder="little")
+    rules = rules._replace(restrictive=True)
+    # A pair that must be joined either way may have only one way left.
     for tail, head in arcs_of(rules.required).tolist():
         if not allowed(rules, tail, head) and not pinned(rules, tail, head):
             flip(rules.required, tail, head)
@@ -96,7 +99,7 @@ def row_cap_binds(scorer: Scorer, arcs: np.ndarray, rules: Rules, max_parents: i
         parents = arcs[arcs[:, 1] == node, 0].tolist()
         barred = set(np.flatnonzero(widths > spare[node]).tolist()) - {node, *parents}
         trials = [parents, *([*parents, other] for other in barred)]
-        with suppress(PyscoreError):  # Gaps may leave a trial too few rows.
+        with suppress(PyscoreError):  # Missing values may leave a trial too few rows.
             if scorer.terms(((node, trial) for trial in trials), quiet=True)[:, SCORE].argmax() > 0:
                 return True
     return False

@@ -16,7 +16,7 @@ from pyscore.scorer import Scorer
 
 
 @dataclass(frozen=True)
-class Found:
+class SearchResult:
     """A search's answer in column positions."""
 
     arcs: np.ndarray
@@ -34,7 +34,7 @@ class Found:
 class Learned(Displayed):
     """`dag` is the graph found and `total` its score. `optimal` says that none scores higher."""
 
-    def __init__(self, scorer: Scorer, found: Found) -> None:
+    def __init__(self, scorer: Scorer, found: SearchResult) -> None:
         self._found, self.score = found, scorer.score
         self.dag = Graph.from_indices(scorer.names, found.arcs)
         self.result = GraphScore(scorer, self.dag)

@@ -22,4 +22,4 @@ def bind_counts(
     score: Score, statistics: Statistics, kernel: Callable[[Counter], Any], best_prior: float | None = None
 ) -> Binding:
     counts = counts_for(score, statistics)
-    return Binding(lambda room: kernel(counts.counter()), counts.seconds, best_prior=best_prior)
+    return Binding(lambda most_parents: kernel(counts.counter()), counts.seconds, best_prior=best_prior)

@@ -7,7 +7,7 @@ import numpy as np
 
 from pyscore._jit import kernel as compiled
 from pyscore.errors import PyscoreError, listed
-from pyscore.scores._regression import Formula, NandyRanker, Regression, factor_family
+from pyscore.scores._regression import Formula, Regression, factor_family
 from pyscore.scores._sweeper import Sweeper
 from pyscore.scores.base import Binding
 from pyscore.stats.basis import basis
@@ -16,7 +16,7 @@ from pyscore.stats.correlations import Stored, available, on_demand
 from pyscore.stats.standardiser import Standardiser
 from pyscore.stats.statistics import Statistics
 
-MOST_PRECOMPUTED = 5000
+MOST_PRECOMPUTED = 5000  # columns, whose correlations take 200 MB
 MOST_LEVELS = 1000  # A family takes time cubic in its levels, and a time limit cannot interrupt it.
 
 
@@ -28,7 +28,6 @@ def bind_regression(
     sample: float | None = None,
     shrinkage: float = 0.0,
     precompute: bool | None = None,
-    nandy: bool = False,
 ) -> Binding:
     """`shrinkage` is Tetrad's λ: above 0 a ridge, and below it the pseudoinverse, which needs no warning."""
     if statistics.widths.max(initial=0) >= MOST_LEVELS:
@@ -44,23 +43,20 @@ def bind_regression(
     widths = np.diff(standard.starts)
     widest = np.sort(widths)[::-1].cumsum()
 
-    def regression(room: int) -> Regression:
-        width = int(widest[min(room, len(widest) - 1)])
+    def regression(most_parents: int) -> Regression:
+        width = int(widest[min(most_parents, len(widest) - 1)])
         return Regression(
             source(width), cholesky(width), standard.starts, standard.log_variance, ridge, formula
         )
 
-    def sweeper(room: int) -> Sweeper:
-        width = int(widest[min(room, len(widest) - 1)])
+    def sweeper(most_parents: int) -> Sweeper:
+        width = int(widest[min(most_parents, len(widest) - 1)])
         by_column = np.empty(0 if (widths == 1).all() else len(standard.variance))
         work, columns = basis(standard.variance, width), np.empty(width, np.int64)
         pair = cholesky(2 * int(widths.max()))
         return Sweeper(
             source(0), work, pair, standard.starts, standard.log_variance, formula, columns, by_column
         )
-
-    def ranker(room: int) -> NandyRanker:
-        return NandyRanker(regression(room + 1), np.empty(room + 1, np.int64))
 
     def explain(node: int, parents: Sequence[int]) -> list[str]:
         return _singularities(statistics, regression(len(parents)), node, parents, shrinkage)
@@ -70,9 +66,9 @@ def bind_regression(
         regression,
         seconds,
         sweeper=sweeper if plain else None,
-        ranker=ranker if nandy and not plain else None,
         widths=widths,
         explain=explain,
+        linear=plain and bool(widths.max() <= 1),
     )
 
 
@@ -112,7 +108,7 @@ def _singularities(
 ) -> list[str]:
     names, family = statistics.names, [*parents, node]
     owners = np.repeat(family, np.diff(kernel.starts)[family])
-    _, size, _ = _factored(kernel, node, np.array(parents, np.int64), False)
+    _, size, _ = _factored(kernel, node, np.array(parents, np.int64))
     # Row i makes column i's residual out of the columns up to it.
     weights = np.linalg.inv(np.tril(kernel.work.lower[:size, :size], -1) + np.eye(size))
     found = []

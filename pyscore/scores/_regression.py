@@ -16,10 +16,11 @@ from pyscore.stats.cholesky import (
 )
 
 LOG_2PI_E = float(np.log(2 * np.pi) + 1)
+SCALE = 2.0  # A BIC is on twice the log-likelihood's scale.
 
 
 class Formula(NamedTuple):
-    sample: float  # M
+    sample: float  # the sample size that the score assumes
     per_parameter: float
     prior: np.ndarray  # by the number of parents
 
@@ -35,13 +36,13 @@ class Regression(NamedTuple):
 
     def terms(self, node: int, parents: np.ndarray) -> tuple[float, float, float, float, bool]:
         work = self.work
-        own, size, rows = factor_family(self, node, parents, False)
+        own, size, rows = factor_family(self, node, parents)
         width, singular = size - own, is_singular(work, size)
         parameters = width * own + width * (width + 1) / 2
         if self.log_variance[node] == -np.inf:
             fit, parameters = 0.0, parameters - 1
-        elif not rows > 0 or (rows < self.source.rows and rows <= size):
-            fit = -np.inf  # Gaps leave too few rows to tell a fit from an accident.
+        elif too_few_rows(self, size, rows):
+            fit = -np.inf
         else:
             if len(self.ridge):
                 unexplained = ridge_residual(work, own, self.ridge, rows)
@@ -60,16 +61,19 @@ class Regression(NamedTuple):
 
 
 @routine
-def factor_family(
-    kernel: Regression, node: int, parents: np.ndarray, ridge_on_node: bool
-) -> tuple[int, int, float]:
+def factor_family(kernel: Regression, node: int, parents: np.ndarray) -> tuple[int, int, float]:
     """Factor the parents' columns, then the node's. Gives where the node's start and end, and N."""
     own = size = list_columns(kernel.starts, parents, kernel.work.columns)
     for column in range(kernel.starts[node], kernel.starts[node + 1]):
         kernel.work.columns[size] = column
         size += 1
-    given, ridged = (own - 1, size) if ridge_on_node else (own, own)
-    return own, size, factor_given(kernel.work, kernel.source, given, size, kernel.ridge, ridged)
+    return own, size, factor_given(kernel.work, kernel.source, own, size, kernel.ridge, own)
+
+
+@inlined
+def too_few_rows(kernel: Regression, size: int, rows: float) -> bool:
+    """Whether missing values leave too few rows to tell a fit from an accident."""
+    return not rows > 0 or (rows < kernel.source.rows and rows <= size)
 
 
 @inlined
@@ -83,37 +87,6 @@ def list_columns(starts: np.ndarray, variables: np.ndarray, out: np.ndarray) -> 
 
 
 @inlined
-def step(formula: Formula, parents: int) -> float:
+def parent_step(formula: Formula, parents: int) -> float:
     """What one more parent adds, apart from its fit."""
     return formula.prior[parents + 1] - formula.prior[parents] - formula.per_parameter
-
-
-@with_methods
-class NandyRanker(NamedTuple):
-    """Gains from partial correlations (Nandy, Hauser and Maathuis 2018)."""
-
-    regression: Regression
-    family: np.ndarray
-
-    def toggles(self, node: int, parents: np.ndarray, wanted: np.ndarray, gains: np.ndarray) -> float:
-        regression, work = self.regression, self.regression.work
-        for other in range(len(wanted)):
-            if not wanted[other]:
-                continue
-            k = 0
-            for parent in parents:
-                self.family[k] = parent
-                k += parent != other
-            self.family[k] = other
-            own, size, rows = factor_family(regression, node, self.family[: k + 1], True)
-            gain = step(regression.formula, k)
-            if not rows > 0 or (rows < regression.source.rows and rows <= size):
-                gain = -np.inf
-            elif regression.log_variance[node] > -np.inf:
-                before = work.residual[own] + work.lower[own, k] ** 2 * work.residual[k]
-                gain -= regression.formula.sample * np.log(
-                    floored(work, own, work.residual[own]) / floored(work, own, before)
-                )
-            gains[other] = gain if k == len(parents) else -gain
-        fit, _, penalty, prior, _ = regression.terms(node, parents)
-        return 2 * fit - penalty + prior

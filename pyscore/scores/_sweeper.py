@@ -4,8 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from pyscore._calls import local_score
 from pyscore._jit import from_bits, inlined, reordered, routine, to_bits, with_methods
-from pyscore.scores._regression import LOG_2PI_E, Formula, list_columns, step
+from pyscore.scores._regression import LOG_2PI_E, SCALE, Formula, list_columns, parent_step
 from pyscore.stats.basis import Basis, fill_given, regress, removal_cost
 from pyscore.stats.cholesky import DOUBTFUL, NEGLIGIBLE, Cholesky, eliminate, log_determinant
 
@@ -50,12 +51,12 @@ class Sweeper(NamedTuple):
                 fit = sample * (
                     log_unexplained - _log_unexplained(self, node, starts[other], starts[other + 1])
                 )
-                gains[other] = fit + step(self.formula, k) - per_parameter * (added - 1)
+                gains[other] = fit + parent_step(self.formula, k) - per_parameter * (added - 1)
         for parent in parents:
             if width * (starts[parent + 1] - starts[parent]) != 1:
                 gains[parent] = np.nan
-        fit = -sample * (width * LOG_2PI_E + self.log_variance[node] + log_unexplained)
-        return fit - per_parameter * width * (size + (width + 1) / 2) + prior[k]
+        fit = -sample / 2 * (width * LOG_2PI_E + self.log_variance[node] + log_unexplained)
+        return local_score(SCALE, fit, per_parameter * width * (size + (width + 1) / 2), prior[k])
 
 
 @routine
@@ -66,10 +67,10 @@ def _single_columns(
     if _doubtful(work.residual[target]):
         return np.nan
     unexplained = max(work.residual[target], NEGLIGIBLE)
-    _additions(work.cross, work.residual, unexplained, formula.sample, step(formula, k), gains)
+    _additions(work.cross, work.residual, unexplained, formula.sample, parent_step(formula, k), gains)
     for position in range(size):
         without = max(work.residual[target] + removal_cost(work, position), NEGLIGIBLE)
-        gain = -formula.sample * _log(without / unexplained) - step(formula, k - 1)
+        gain = -formula.sample * _log(without / unexplained) - parent_step(formula, k - 1)
         gains[work.members[position]] = np.nan if NEGLIGIBLE < without < DOUBTFUL else gain
     return np.log(unexplained)
 

@@ -1,53 +1,21 @@
 """What every score is: an immutable record of parameters that can prepare kernels for a table."""
 
 import inspect
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
+from collections.abc import Sequence
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
+from pyscore.binding import Binding
 from pyscore.errors import PyscoreError, suggestion
+from pyscore.scorer import Scorer
 from pyscore.scores.parameters import Parameter
 from pyscore.stats.statistics import Statistics
-from pyscore.table import Table
+from pyscore.table import Table, as_table
 from pyscore.table.dataset import Reading
-
-if TYPE_CHECKING:
-    from pyscore.scorer import Scorer
 
 SCORES: dict[str, type["Score"]] = {}
 """Every score class that has a name, by that name."""
-
-
-@dataclass(frozen=True)
-class Binding:
-    """A score prepared for one table.
-
-    A kernel is a NamedTuple of arrays and numbers, decorated with `with_methods`. Each thread gets its
-    own from a function of `room`, the most parents that it will be asked about.
-    """
-
-    kernel: Callable[[int], Any]
-    """Its `terms(node, parents)` gives the log-likelihood, parameter count, penalty and log prior as
-    floats, and then whether the family is singular."""
-    seconds: float
-    """Roughly what a family takes. It steers threads and the default search, so it must not be timed."""
-    sweeper: Callable[[int], Any] | None = None
-    """Optional, for speed. Its `toggles(node, parents, wanted, gains)` writes the gain of adding or
-    removing each wanted variable and returns the local score. NaN as a gain leaves that one to `kernel`,
-    and as the score leaves them all."""
-    ranker: Callable[[int], Any] | None = None
-    """Like `sweeper`, if gains are by definition something other than differences of local scores."""
-    widths: np.ndarray | None = None
-    """Columns per variable, if a search must keep a family's columns to about half the rows."""
-    downstream: np.ndarray | None = None
-    """Marks the variables that may be parents only of other marked ones."""
-    best_prior: float | None = None
-    """The highest prior, if the log-likelihood is never positive and the penalty grows with the parents."""
-    explain: Callable[[int, Sequence[int]], list[str]] = lambda node, parents: []
-    """What is singular about a family."""
-    threads: int | None = None
 
 
 class Families(NamedTuple):
@@ -148,11 +116,9 @@ class Score:
         """The score to use on this share of the rows, as in a fold."""
         return self
 
-    def bind(self, data: Any, *, executor: Any = None) -> "Scorer":
+    def bind(self, data: Any, *, executor: Any = None) -> Scorer:
         """A scorer of families on every column of the data."""
-        from pyscore.scorer import bind
-
-        return bind(data, self, executor=executor)
+        return Scorer(self, self.statistics(as_table(data), None, executor))
 
     def statistics(self, table: Table, columns: Sequence[str] | None, executor: Any) -> Statistics:
         return Statistics.of(table, self.reading, columns, type(self).__name__, executor)

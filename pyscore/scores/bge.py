@@ -70,7 +70,10 @@ class BGe(Score):
         )
         posterior = Stored(matrix, rows)
         return Binding(
-            lambda room: Wishart(posterior, cholesky(room + 1), scatter + t, t, rows + w, constant), 3e-7
+            lambda most_parents: Wishart(
+                posterior, cholesky(most_parents + 1), scatter + t, t, rows + w, constant
+            ),
+            3e-7,
         )
 
     def in_bnlearn(self, families: Families) -> Counterpart:

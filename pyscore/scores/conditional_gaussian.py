@@ -15,8 +15,8 @@ from pyscore.stats.counts import Counter, free_parameters, multinomial_log_likel
 from pyscore.stats.partition import Groups, group_rows, groups
 from pyscore.stats.statistics import Statistics
 
-_MOST_STORED = 1000
-_ROWS_PER_COEFFICIENT = 10
+_MOST_STORED = 1000  # continuous columns; correlating them all takes time quadratic in their number
+_ROWS_PER_COEFFICIENT = 10  # With fewer, rounded or repeated values fit exactly by chance.
 
 
 class ConditionalGaussianBic(Score):
@@ -48,8 +48,8 @@ class ConditionalGaussianBic(Score):
         storable = statistics.missing.complete and 0 < len(values) <= _MOST_STORED
         ungrouped = Stored(continuous.correlations[1] if storable else np.empty((0, 0)), rows)
 
-        def kernel(room: int) -> Conditional:
-            width = min(room + 1, len(values))
+        def kernel(most_parents: int) -> Conditional:
+            width = min(most_parents + 1, len(values))
             grouped = groups(counts.columns), (source(width), source(width)), np.zeros((2, width), np.int64)
             return Conditional(
                 counts.counter(), *grouped, ungrouped, cholesky(width), standard.log_variance, per_parameter
@@ -61,7 +61,10 @@ class ConditionalGaussianBic(Score):
                 "their configurations. Their likelihood is capped, and small ones explain nothing."
             ]
 
-        return Binding(kernel, 1e-6 + 5e-9 * length, downstream=~statistics.discrete, explain=explain)
+        def forbidden_parents(node: int) -> np.ndarray:
+            return ~statistics.discrete & statistics.discrete[node]
+
+        return Binding(kernel, 1e-6 + 5e-9 * length, forbidden_parents=forbidden_parents, explain=explain)
 
     def in_bnlearn(self, families: Families) -> Counterpart:
         statistics, penalty = families.statistics, bnlearn_penalty(self.penalty_discount, families)

@@ -18,7 +18,7 @@ from pyscore.scores.base import Binding, Score
 from pyscore.stats.statistics import Statistics
 from pyscore.table import Dataset, Table
 
-_MOST_REMEMBERED = 2**18
+_MOST_REMEMBERED = 2**18  # local scores, in about 50 MB
 # Compiled code can hold only numbers, so it finds the function by a handle.
 _callers: WeakValueDictionary[int, Callable[..., float]] = WeakValueDictionary()
 
@@ -59,7 +59,7 @@ class CustomScore(Score):
                 )
             return float(value)
 
-        def kernel(room: int) -> Callback:
+        def kernel(most_parents: int) -> Callback:
             _callers[id(local)] = local  # The closure keeps it alive for as long as the binding.
             return Callback(id(local))
 

@@ -1,11 +1,15 @@
 """The BIC of a linear model with Gaussian noise."""
 
-from typing import Self
+from dataclasses import replace
+from typing import NamedTuple, Self
 
 import numpy as np
 
+from pyscore._calls import local_score
+from pyscore._jit import with_methods
 from pyscore.scores import parameters
 from pyscore.scores._gaussian import bind_regression
+from pyscore.scores._regression import SCALE, Regression, parent_step, too_few_rows
 from pyscore.scores.base import (
     Binding,
     Counterpart,
@@ -16,6 +20,7 @@ from pyscore.scores.base import (
     bnlearn_penalty,
 )
 from pyscore.scores.parameters import Choice, Count, Number, Switch
+from pyscore.stats.cholesky import factor_given, floored
 from pyscore.stats.statistics import Statistics
 
 
@@ -66,15 +71,17 @@ class SemBic(Score):
 
     def prepare(self, statistics: Statistics) -> Binding:
         variables = len(statistics.names)
-        return bind_regression(
+        binding = bind_regression(
             statistics,
             self.penalty_discount,
             binomial_prior(self.structure_prior, variables, variables),
             sample=self.effective_sample_size,
             shrinkage=self.singularity_lambda,
             precompute=self.precompute_covariances,
-            nandy=self.rule == "nandy",
         )
+        if self.rule == "nandy" and not binding.linear:  # For least squares the two rules agree.
+            return replace(binding, ranker=lambda most_parents: NandyRanker(binding.kernel(most_parents + 1)))
+        return binding
 
     def for_sample(self, share: float) -> Self:
         size = self.effective_sample_size
@@ -100,3 +107,34 @@ class SemBic(Score):
         if families.singular:
             raise NoCounterpart(tool, "our handling of constant columns, collinear parents and exact fits")
         return families.statistics.rows
+
+
+@with_methods
+class NandyRanker(NamedTuple):
+    """Gains from partial correlations (Nandy, Hauser and Maathuis 2018). Each variable is one column."""
+
+    regression: Regression
+
+    def toggles(self, node: int, parents: np.ndarray, wanted: np.ndarray, gains: np.ndarray) -> float:
+        regression, work = self.regression, self.regression.work
+        for other in range(len(wanted)):
+            if not wanted[other]:
+                continue
+            k = 0
+            for parent in parents:
+                work.columns[k] = parent
+                k += parent != other
+            work.columns[k], work.columns[k + 1] = other, node
+            rows = factor_given(work, regression.source, k, k + 2, regression.ridge, k + 2)
+            gain = parent_step(regression.formula, k)
+            if too_few_rows(regression, k + 2, rows):
+                gain = -np.inf
+            elif regression.log_variance[node] > -np.inf:
+                after = work.residual[k + 1]
+                before = after + work.lower[k + 1, k] ** 2 * work.residual[k]
+                gain -= regression.formula.sample * np.log(
+                    floored(work, k + 1, after) / floored(work, k + 1, before)
+                )
+            gains[other] = gain if k == len(parents) else -gain
+        fit, _, penalty, prior, _ = regression.terms(node, parents)
+        return local_score(SCALE, fit, penalty, prior)

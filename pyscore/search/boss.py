@@ -7,14 +7,14 @@ from pyscore.search.orders import NOW, Ordering, adopt, drop, fetch, move, settl
 
 
 @kernel
-def boss(objective: Objective, state: Ordering, thorough: bool) -> float:
-    """Climb to a local optimum, and give its score. Unless `thorough`, try only restless variables."""
+def boss(objective: Objective, state: Ordering, try_all: bool) -> float:
+    """Climb to a local optimum, and give its score. Unless `try_all`, try only pending variables."""
     reached, size = total(state), len(state.score)
     while not objective.stop[0]:
         for node in range(size):
             state.agenda[node] = state.order[NOW, node]
         for node in state.agenda:
-            if (state.restless[node] or thorough) and not objective.stop[0]:
+            if (state.pending[node] or try_all) and not objective.stop[0]:
                 _reinsert(objective, state, node)
         if total(state) <= reached + objective.tolerance:
             break
@@ -38,7 +38,7 @@ def _reinsert(objective: Objective, state: Ordering, node: int) -> None:
         _carry(objective, state, node, target, 1 if target > start else -1, True)
         move(state, start, target)
         objective.steps[0] += 1
-    state.restless[node] = False
+    state.pending[node] = False
 
 
 @routine
@@ -49,7 +49,7 @@ def _carry(objective: Objective, state: Ordering, node: int, end: int, step: int
     # The node's own parents first, and then those of the others, so the kernel stays on one family.
     for position in range(start + step, end + step, step):
         other = order[position]
-        if objective.demanding and (pinned(rules, other, node) if step < 0 else pinned(rules, node, other)):
+        if rules.any_required and (pinned(rules, other, node) if step < 0 else pinned(rules, node, other)):
             end = position - step
             break
         helps = (state.additions[node, other] if slot < 0 else state.memory.additions[slot, other]) != 0
@@ -65,7 +65,7 @@ def _carry(objective: Objective, state: Ordering, node: int, end: int, step: int
     for position in range(start + step, end + step, step):
         other = order[position]
         helps = state.additions[other, node] != 0
-        if step < 0 and not (helps or objective.demanding):
+        if step < 0 and not (helps or objective.rules.any_required):
             continue
         changed = _pass(objective, other, fetch(objective, state, NOW, other), node, step < 0, helps)
         if changed >= 0:
@@ -83,7 +83,7 @@ def _pass(objective: Objective, node: int, count: int, other: int, joins: bool, 
     if not joins:
         kept = drop(objective.parents, count, other)
         return kept if kept < count else -1
-    if not (helps or (objective.demanding and has(objective.rules.required, other, node))):
+    if not (helps or (objective.rules.any_required and has(objective.rules.required, other, node))):
         return -1
     objective.parents[count] = other
     return within_caps(objective, node, count + 1)

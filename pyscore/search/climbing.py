@@ -1,4 +1,4 @@
-"""Hill climbing and tabu search over DAGs, breaking ties as bnlearn does.
+"""ClimbState climbing and tabu search over DAGs, breaking ties as bnlearn does.
 
 Of moves whose gains differ by no more than the tolerance, the first wins: additions, then deletions,
 then reversals; by tail, and then by head.
@@ -13,16 +13,16 @@ from pyscore.graph.pdag import Pdag, growable_pdag, join, load, orient, parents_
 from pyscore.graph.rules import bit_matrix, has, pinned
 from pyscore.search.objective import Objective, Problem, toggle_gains
 
-TABU_LENGTH = 10
+TABU_LENGTH = 10  # bnlearn's default
 _ADD, _DELETE, _REVERSE = 0, 1, 2
 
 
-class Hill(NamedTuple):
+class ClimbState(NamedTuple):
     graph: Pdag
     ancestors: np.ndarray  # bit matrix by (node, ancestor); a node is among its own
     gains: np.ndarray  # by (head, tail)
     bound: np.ndarray  # per head: no legal addition gains more
-    barred: np.ndarray  # per head: nor does any that would close a cycle, unless `bound` covers it
+    cyclic: np.ndarray  # per head: nor does any that would close a cycle, unless `bound` covers it
     scores: np.ndarray
     recent: np.ndarray  # the keys of the last few DAGs, the present one first
 
@@ -31,7 +31,7 @@ def climb(problem: Problem, start: np.ndarray, tabu: int) -> np.ndarray:
     """With `tabu` above 0, go on past a peak for that many steps downhill, avoiding as many recent DAGs."""
     size = problem.size
     graph = growable_pdag(size)
-    hill = Hill(
+    state = ClimbState(
         graph,
         bit_matrix(size),
         np.empty((size, size)),
@@ -42,133 +42,134 @@ def climb(problem: Problem, start: np.ndarray, tabu: int) -> np.ndarray:
     )
     arcs = np.empty((len(graph.fixed), 2), np.int64)
     count = problem.job.run(
-        lambda: _climb(problem.objective(), hill, start, arcs), 10 * size**2 * problem.seconds
+        lambda: _climb(problem.objective(problem.binding.sweeper), state, start, arcs),
+        10 * size**2 * problem.seconds,
     )
     return arcs[:count].copy()
 
 
 @kernel
-def _climb(objective: Objective, hill: Hill, start: np.ndarray, arcs: np.ndarray) -> int:
-    graph, size, patience = hill.graph, len(hill.scores), len(hill.recent) - 1
+def _climb(objective: Objective, state: ClimbState, start: np.ndarray, arcs: np.ndarray) -> int:
+    graph, size, patience = state.graph, len(state.scores), len(state.recent) - 1
     load(graph, start, len(start))
-    _find_ancestors(objective, hill)
+    _find_ancestors(objective, state)
     for node in range(size):
-        _refresh(objective, hill, node)
-    record, count, setbacks, stalls = -np.inf, 0, 0, 0
+        _refresh(objective, state, node)
+    record, count, downhill, stalls = -np.inf, 0, 0, 0
     while True:
         total = 0.0
-        for score in hill.scores:
+        for score in state.scores:
             total += score
         stalls += 1
         if total > record + objective.tolerance:
-            record, count, setbacks, stalls = total, unload(graph, arcs), 0, 0
-        gain, move = _best_move(objective, hill, 0.0 if patience == 0 else -np.inf)
-        setbacks += gain <= objective.tolerance
+            record, count, downhill, stalls = total, unload(graph, arcs), 0, 0
+        gain, move = _best_move(objective, state, 0.0 if patience == 0 else -np.inf)
+        downhill += gain <= objective.tolerance
         # Stalls end a loop of "gains" that are only rounding errors.
-        if move < 0 or setbacks > patience or stalls > 10 * (patience + 1) or objective.stop[0]:
+        if move < 0 or downhill > patience or stalls > 10 * (patience + 1) or objective.stop[0]:
             return count
         kind, tail, head = move // size**2, move // size % size, move % size
-        key = _key_after(hill, kind, tail, head)
+        key = _key_after(state, kind, tail, head)
         for age in range(patience, 0, -1):
-            hill.recent[age] = hill.recent[age - 1]
-        hill.recent[0] = key
+            state.recent[age] = state.recent[age - 1]
+        state.recent[0] = key
         if kind == _ADD:
             join(graph, tail, head)
             for node in range(size):
-                if has(hill.ancestors, head, node):
-                    _inherit(hill, tail, node)
+                if has(state.ancestors, head, node):
+                    _inherit(state, tail, node)
         else:
             part(graph, tail, head)
             if kind == _REVERSE:
                 join(graph, head, tail)
-                _refresh(objective, hill, tail)
-            _find_ancestors(objective, hill)
-            hill.bound[tail] = np.inf  # It left out the head, which was adjacent.
+                _refresh(objective, state, tail)
+            _find_ancestors(objective, state)
+            state.bound[tail] = np.inf  # It left out the head, which was adjacent.
             for node in range(size):  # An addition that closed a cycle may now be legal.
-                hill.bound[node] = max(hill.bound[node], hill.barred[node])
-        _refresh(objective, hill, head)
+                state.bound[node] = max(state.bound[node], state.cyclic[node])
+        _refresh(objective, state, head)
         objective.steps[0] += 1
 
 
 @routine
-def _refresh(objective: Objective, hill: Hill, node: int) -> None:
-    hill.scores[node] = toggle_gains(objective, node, parents_of(hill.graph, node, objective.parents), True)
-    row = hill.gains[node]
+def _refresh(objective: Objective, state: ClimbState, node: int) -> None:
+    state.scores[node] = toggle_gains(objective, node, parents_of(state.graph, node, objective.parents), True)
+    row = state.gains[node]
     for tail in range(len(row)):
         row[tail] = objective.gains[tail]
-    hill.bound[node] = np.inf
+    state.bound[node] = np.inf
 
 
 @routine
-def _find_ancestors(objective: Objective, hill: Hill) -> None:
-    orient(hill.graph)
-    for node in hill.graph.order:
-        row = hill.ancestors[node]
+def _find_ancestors(objective: Objective, state: ClimbState) -> None:
+    orient(state.graph)
+    for node in state.graph.order:
+        row = state.ancestors[node]
         for octet in range(len(row)):
             row[octet] = 0
         row[node >> 3] = 1 << (node & 7)
-        for parent in objective.parents[: parents_of(hill.graph, node, objective.parents)]:
-            _inherit(hill, parent, node)
+        for parent in objective.parents[: parents_of(state.graph, node, objective.parents)]:
+            _inherit(state, parent, node)
 
 
 @inlined
-def _inherit(hill: Hill, parent: int, node: int) -> None:
-    own, theirs = hill.ancestors[node], hill.ancestors[parent]
+def _inherit(state: ClimbState, parent: int, node: int) -> None:
+    own, theirs = state.ancestors[node], state.ancestors[parent]
     for octet in range(len(own)):
         own[octet] |= theirs[octet]
 
 
 @routine
-def _best_move(objective: Objective, hill: Hill, least: float) -> tuple[float, int]:
+def _best_move(objective: Objective, state: ClimbState, least: float) -> tuple[float, int]:
     """The best legal move that gains more than `least`, as its gain and its rank, or -1."""
-    graph, rules, size, tolerance = hill.graph, objective.rules, len(hill.scores), objective.tolerance
+    graph, rules, size, tolerance = state.graph, objective.rules, len(state.scores), objective.tolerance
     best = least, -1
     for head in range(size):
-        row = hill.gains[head]
-        if hill.bound[head] >= best[0] - tolerance:
-            bound = barred = -np.inf
+        row = state.gains[head]
+        if state.bound[head] >= best[0] - tolerance:
+            bound = cyclic = -np.inf
             for tail in range(size):
                 gain = row[tail]
                 if gain < min(bound, best[0] - tolerance) or has(graph.adjacent, tail, head):
                     continue
-                if has(hill.ancestors, head, tail):
-                    barred = max(barred, gain)
+                if has(state.ancestors, head, tail):
+                    cyclic = max(cyclic, gain)
                 else:
                     bound = max(bound, gain)
-                    best = _better(hill, best, gain, _ADD, tail, head, tolerance)
-            hill.bound[head], hill.barred[head] = bound, barred
+                    best = _better(state, best, gain, _ADD, tail, head, tolerance)
+            state.bound[head], state.cyclic[head] = bound, cyclic
         parents = objective.parents[: parents_of(graph, head, objective.parents)]
         for tail in parents:
-            if max(row[tail], row[tail] + hill.gains[tail, head]) < best[0] - tolerance:
+            if max(row[tail], row[tail] + state.gains[tail, head]) < best[0] - tolerance:
                 continue
             if not has(rules.required, tail, head):
-                best = _better(hill, best, row[tail], _DELETE, tail, head, tolerance)
+                best = _better(state, best, row[tail], _DELETE, tail, head, tolerance)
             reversible = not pinned(rules, tail, head)
             for other in parents:
-                reversible &= other == tail or not has(hill.ancestors, tail, other)
+                reversible &= other == tail or not has(state.ancestors, tail, other)
             if reversible:
                 best = _better(
-                    hill, best, row[tail] + hill.gains[tail, head], _REVERSE, tail, head, tolerance
+                    state, best, row[tail] + state.gains[tail, head], _REVERSE, tail, head, tolerance
                 )
     return best
 
 
 @inlined
 def _better(
-    hill: Hill, best: tuple[float, int], gain: float, kind: int, tail: int, head: int, tolerance: float
+    state: ClimbState, best: tuple[float, int], gain: float, kind: int, tail: int, head: int, tolerance: float
 ) -> tuple[float, int]:
-    size = len(hill.scores)
+    size = len(state.scores)
     rank = (kind * size + tail) * size + head
     if not (gain > best[0] + tolerance or (gain >= best[0] - tolerance and rank < best[1])):
         return best
-    key = _key_after(hill, kind, tail, head)
-    for seen in hill.recent[:-1]:
+    key = _key_after(state, kind, tail, head)
+    for seen in state.recent[:-1]:
         if seen == key:
             return best
     return gain, rank
 
 
 @inlined
-def _key_after(hill: Hill, kind: int, tail: int, head: int) -> int:
-    key = hill.recent[0] ^ scramble(tail << 32 | head)
+def _key_after(state: ClimbState, kind: int, tail: int, head: int) -> int:
+    key = state.recent[0] ^ scramble(tail << 32 | head)
     return key ^ scramble(head << 32 | tail) if kind == _REVERSE else key

@@ -5,12 +5,11 @@ from threading import get_ident
 
 import numpy as np
 
-from pyscore._calls import terms
 from pyscore._jit import inlined, kernel
 from pyscore.graph.rules import allowed, has, pinned
-from pyscore.search.objective import Objective, Problem, fits
+from pyscore.search.objective import Objective, Problem, family_terms, fits
 
-_SETS_A_STEP = 4096
+_SETS_A_STEP = 4096  # of the progress bar
 
 
 def exact_steps(size: int) -> int:
@@ -23,15 +22,16 @@ def exact(problem: Problem) -> np.ndarray | None:
     size, job = problem.size, problem.job
     # best[node, set]: the node's best score with parents from that set of the other variables.
     best = np.empty((size, 1 << (size - 1)))
-    seconds = best.size * problem.seconds
+    seconds = best.size * problem.binding.seconds
+    best_prior = np.inf if problem.binding.best_prior is None else float(problem.binding.best_prior)
 
-    by_thread = cache(lambda _: problem.objective(sweeping=False))
+    by_thread = cache(lambda _: problem.objective(None))
 
     def fill(node: int) -> None:
-        hopeless = np.zeros(best.shape[1], bool)
-        _best_families(by_thread(get_ident()), node, problem.best_prior, best[node], hopeless)
+        pruned = np.zeros(best.shape[1], bool)
+        _best_families(by_thread(get_ident()), node, best_prior, best[node], pruned)
 
-    job.map(fill, range(size), seconds, problem.threads)
+    job.map(fill, range(size), seconds, problem.binding.threads)
     sinks = np.zeros(1 << size, np.uint8)
     job.run(lambda: _best_sinks(best, np.zeros(1 << size), sinks, job.stop), best.size * 3e-9)
     if job.stop[0]:
@@ -59,9 +59,9 @@ def _without(members: int, node: int) -> int:
 
 @kernel
 def _best_families(
-    objective: Objective, node: int, best_prior: float, best: np.ndarray, hopeless: np.ndarray
+    objective: Objective, node: int, best_prior: float, best: np.ndarray, pruned: np.ndarray
 ) -> None:
-    """A set is hopeless if neither it nor any superset can beat its subsets. It is then never scored."""
+    """A set is pruned if neither it nor any superset can beat its subsets. It is then never scored."""
     rules, others = objective.rules, len(objective.gains) - 1
     barred = needed = kept = 0
     for bit in range(others):
@@ -70,7 +70,7 @@ def _best_families(
         needed |= pinned(rules, other, node) << bit
         kept |= has(rules.required, other, node) << bit
     for members in range(len(best)):
-        count, below, futile = 0, -np.inf, members & barred != 0
+        count, below, prune = 0, -np.inf, members & barred != 0
         # High bits first: they change least often, so the kernel can keep its work on them.
         for bit in range(others - 1, -1, -1):
             if members >> bit & 1:
@@ -78,16 +78,16 @@ def _best_families(
                 count += 1
                 if not kept >> bit & 1:
                     below = max(below, best[members ^ (1 << bit)])
-                    futile |= hopeless[members ^ (1 << bit)]
-        futile |= members != needed and not fits(objective, node, count)
-        if not futile and members & needed == needed:
+                    prune |= pruned[members ^ (1 << bit)]
+        prune |= members != needed and not fits(objective, node, count)
+        if not prune and members & needed == needed:
             if objective.stop[0]:
                 return
-            fit, _, penalty, prior, _ = terms(objective.kernel, node, objective.parents[:count])
-            if objective.scale * fit - penalty + prior > below + objective.tolerance:
-                below = objective.scale * fit - penalty + prior
-            futile = best_prior - penalty <= below
-        best[members], hopeless[members] = below, futile
+            terms = family_terms(objective, node, objective.parents[:count])
+            if terms.score > below + objective.tolerance:
+                below = terms.score
+            prune = best_prior - terms.penalty <= below
+        best[members], pruned[members] = below, prune
         objective.steps[0] += members % _SETS_A_STEP == 0
 
 

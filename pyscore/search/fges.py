@@ -1,8 +1,10 @@
 """Greedy equivalence search (Chickering 2002), re-scoring only where the graph changed (Ramsey et al. 2017).
 
-An operator on a node y picks a clique C of y's undirected neighbours. Some DAG of the class gives y
-just its parents and C, so the operator's gain is that of toggling x in that set. For Insert(x, y, T),
-C is NA(y, x) ∪ T; for Delete(x, y, H), it is NA(y, x) less H, with x itself if x − y is undirected.
+Insert(x, y, T) adds x → y and directs T into y. Delete(x, y, H) removes the edge and directs H away from y.
+NA(y, x) are the undirected neighbours of y that are adjacent to x. Either operator needs a clique C of y's
+neighbours: NA(y, x) ∪ T, or NA(y, x) less H, with x itself if x − y is undirected. Some DAG of the class
+gives y just its parents and C, and the operator toggles x there. So we go through the cliques, and get the
+gains of every x at once.
 """
 
 from typing import NamedTuple
@@ -10,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pyscore._jit import inlined, kernel, routine, scramble
+from pyscore.binding import KernelMaker
 from pyscore.graph.pdag import (
     Pdag,
     complete,
@@ -26,47 +29,37 @@ from pyscore.graph.pdag import (
 from pyscore.graph.rules import has
 from pyscore.search.objective import Objective, Problem, toggle_gains
 
-MOST_CLIQUES = 2**14
+MOST_CLIQUES = 2**14  # all of them up to 14 neighbours; each further one could double the time
 _MOST_ROUNDS = 20  # Gains that are not differences of scores could go round for ever.
 
 
-class Classes(NamedTuple):
+class GesState(NamedTuple):
     graph: Pdag
     gain: np.ndarray  # per node: of its best operator
     signature: np.ndarray  # per node: a hash of its parents and neighbours
-    unsettled: np.ndarray  # per node: it may have an insertion that `gain` does not show
     neighbours: np.ndarray
     picks: np.ndarray  # the clique, as positions in `neighbours`
+    stack: np.ndarray
     in_clique: np.ndarray
     chosen: np.ndarray  # per neighbour: in the clique of the best operator
     reached: np.ndarray
-    queue: np.ndarray
+    settled: np.ndarray  # per node: it has no Insert that `gain` does not show
 
 
-def fges(problem: Problem, start: np.ndarray, *, forward: bool = True) -> np.ndarray:
+def fges(
+    problem: Problem, start: np.ndarray, *, forward: bool = True, ranker: KernelMaker | None = None
+) -> np.ndarray:
     """A DAG of the class where the search ends. Without `forward`, only the backward phase runs."""
     size = problem.size
     graph = growable_pdag(size)
-    signature, neighbours, picks, queue = np.zeros((4, size), np.int64)
-    in_clique, chosen, reached = np.zeros((3, size), bool)
-    classes = Classes(
-        graph,
-        np.zeros(size),
-        signature,
-        np.ones(size, bool),
-        neighbours,
-        picks,
-        in_clique,
-        chosen,
-        reached,
-        queue,
-    )
+    state = GesState(graph, np.zeros(size), *np.zeros((4, size), np.int64), *np.zeros((4, size), bool))
     arcs = np.empty((len(graph.fixed), 2), np.int64)
 
     def run() -> int:
         # Removals alone cost less one by one than in a sweep over every variable.
-        deleting = problem.objective(sweeping=problem.ranked)
-        return _search(problem.objective() if forward else deleting, deleting, classes, start, forward, arcs)
+        deleting = problem.objective(ranker)
+        inserting = problem.objective(ranker or problem.binding.sweeper) if forward else deleting
+        return _search(inserting, deleting, state, start, forward, arcs)
 
     return arcs[: problem.job.run(run, 10 * size * (size if forward else 10) * problem.seconds)].copy()
 
@@ -75,74 +68,91 @@ def fges(problem: Problem, start: np.ndarray, *, forward: bool = True) -> np.nda
 def _search(
     inserting: Objective,
     deleting: Objective,
-    classes: Classes,
+    state: GesState,
     start: np.ndarray,
     forward: bool,
     arcs: np.ndarray,
 ) -> int:
-    load(classes.graph, start, len(start))
-    complete(classes.graph, inserting.rules)
-    for node in range(len(classes.gain)):
-        classes.signature[node] = _signature(classes.graph, node)
+    """Forward and backward phases take turns, until a later forward phase finds nothing."""
+    load(state.graph, start, len(start))
+    complete(state.graph, inserting.rules)
+    for y in range(len(state.gain)):
+        state.signature[y] = _signature(state.graph, y)
     for phase in range(0 if forward else 1, 2 * _MOST_ROUNDS if forward else 2):
-        adding = phase % 2 == 0
-        if not _phase(inserting if adding else deleting, classes, adding) and adding and phase:
+        insert = phase % 2 == 0
+        if not _phase(inserting if insert else deleting, state, insert) and insert and phase:
             break
-    return unload(classes.graph, arcs)
+    return unload(state.graph, arcs)
 
 
 @routine
-def _phase(objective: Objective, classes: Classes, adding: bool) -> bool:
-    graph, size, changed = classes.graph, len(classes.gain), False
-    for node in range(size):
-        classes.gain[node] = 0.0
-        if classes.unsettled[node] or not adding:
-            _best_operator(objective, classes, node, adding)
+def _phase(objective: Objective, state: GesState, insert: bool) -> bool:
+    """Apply the best Insert, or else Delete, until none gains. True if any did."""
+    graph, size, changed = state.graph, len(state.gain), False
+    for y in range(size):
+        state.gain[y] = 0.0
+        if not (insert and state.settled[y]):
+            _best_operator(objective, state, y, insert)
     while not objective.stop[0]:
-        node = 0
-        for other in range(size):
-            if classes.gain[other] > classes.gain[node]:
-                node = other
-        promised = classes.gain[node]
+        y = 0
+        for node in range(size):
+            if state.gain[node] > state.gain[y]:
+                y = node
+        promised = state.gain[y]
         if promised <= objective.tolerance:
             break
         # A distant change may have made the operator invalid.
-        other = _best_operator(objective, classes, node, adding)
-        if other < 0 or classes.gain[node] < promised - objective.tolerance:
+        x = _best_operator(objective, state, y, insert)
+        if x < 0 or state.gain[y] < promised - objective.tolerance:
             continue
-        _apply(classes, other, node, adding)
+        _apply(state, x, y, insert)
         complete(graph, objective.rules)
-        for end_node in (node, other):
-            end = graph.first[end_node]
-            while end >= 0:
-                if not graph.fixed[end >> 1]:
-                    classes.signature[graph.far[end]] += 1
-                end = graph.following[end]
-            classes.signature[end_node] += 1
+        _outdate_around(state, x)
+        _outdate_around(state, y)
         for node in range(size):
             signature = _signature(graph, node)
-            if signature != classes.signature[node]:
-                classes.signature[node], classes.unsettled[node] = signature, True
-                _best_operator(objective, classes, node, adding)
+            if signature != state.signature[node]:
+                state.signature[node], state.settled[node] = signature, False
+                _best_operator(objective, state, node, insert)
         changed = True
         objective.steps[0] += 1
     return changed
 
 
 @routine
-def _apply(classes: Classes, other: int, node: int, adding: bool) -> None:
-    """Move to a DAG of the class in which the node's parents are the operator's set, and toggle the edge."""
-    graph = classes.graph
-    end = graph.first[node]
+def _apply(state: GesState, x: int, y: int, insert: bool) -> None:
+    """Move to a DAG of the class in which y has its parents and the chosen clique, and toggle x → y."""
+    graph = state.graph
+    end = graph.first[y]
     while end >= 0:
         if not graph.fixed[end >> 1]:
-            fix(graph, end ^ 1 if classes.chosen[graph.far[end]] else end)
+            fix(graph, end ^ 1 if state.chosen[graph.far[end]] else end)
         end = graph.following[end]
     orient(graph)
-    if adding:
-        join(graph, other, node)
+    if insert:
+        join(graph, x, y)
     else:
-        part(graph, other, node)
+        part(graph, x, y)
+
+
+@inlined
+def _outdate_around(state: GesState, node: int) -> None:
+    """The node's adjacencies changed, and with them its neighbours' cliques and NA sets."""
+    state.signature[node] += 1
+    for neighbour in state.neighbours[: _list_neighbours(state, node)]:
+        state.signature[neighbour] += 1
+
+
+@inlined
+def _list_neighbours(state: GesState, node: int) -> int:
+    """Write the far ends of its undirected edges in `neighbours`, and give their number."""
+    graph, count, end = state.graph, 0, state.graph.first[node]
+    while end >= 0:
+        if not graph.fixed[end >> 1]:
+            state.neighbours[count] = graph.far[end]
+            count += 1
+        end = graph.following[end]
+    return count
 
 
 @inlined
@@ -156,37 +166,82 @@ def _signature(graph: Pdag, node: int) -> int:
 
 
 @routine
-def _best_operator(objective: Objective, classes: Classes, node: int, adding: bool) -> int:
-    """Set the node's `gain` and `chosen`, and give the other end of the edge, or -1."""
-    graph, picks = classes.graph, classes.picks
-    count, end = 0, graph.first[node]
-    while end >= 0:
-        if not graph.fixed[end >> 1]:
-            classes.neighbours[count] = graph.far[end]
-            count += 1
-        end = graph.following[end]
-    neighbours, fixed = classes.neighbours[:count], parents_of(graph, node, objective.parents)
-    best, classes.gain[node], size = -1, 0.0, 0
-    classes.unsettled[node] &= not adding
+def _best_operator(objective: Objective, state: GesState, y: int, insert: bool) -> int:
+    """Set the `gain` and `chosen` of y, and give x, or -1."""
+    graph, picks = state.graph, state.picks
+    neighbours = state.neighbours[: _list_neighbours(state, y)]
+    parents = parents_of(graph, y, objective.parents)
+    best, state.gain[y], size = -1, 0.0, 0
+    state.settled[y] |= insert
     for _ in range(MOST_CLIQUES):
         if objective.stop[0]:
             break
         for neighbour in neighbours:
-            classes.in_clique[neighbour] = False
+            state.in_clique[neighbour] = False
         for position in range(size):
-            objective.parents[fixed + position] = member = neighbours[picks[position]]
-            classes.in_clique[member] = True
-        if _is_closed(classes, neighbours):
-            other = _best_toggle(objective, classes, node, fixed + size, neighbours, adding)
-            if other >= 0:
-                best, classes.gain[node] = other, objective.gains[other]
+            objective.parents[parents + position] = member = neighbours[picks[position]]
+            state.in_clique[member] = True
+        if (insert or parents + size > 0) and _is_closed(state, neighbours):
+            toggle_gains(objective, y, parents + size, insert)
+            x = (
+                _best_insert(objective, state, y, neighbours)
+                if insert
+                else _best_delete(objective, state, y, neighbours)
+            )
+            if x >= 0:
+                best, state.gain[y] = x, objective.gains[x]
                 for neighbour in neighbours:
-                    classes.chosen[neighbour] = classes.in_clique[neighbour]
+                    state.chosen[neighbour] = state.in_clique[neighbour]
         size = _next_clique(graph, neighbours, picks, size)
         if size == 0:
             break
     for neighbour in neighbours:
-        classes.in_clique[neighbour] = False
+        state.in_clique[neighbour] = False
+    return best
+
+
+@routine
+def _best_insert(objective: Objective, state: GesState, y: int, neighbours: np.ndarray) -> int:
+    """The x of the best Insert(x, y, T) with NA(y, x) ∪ T the clique, if it beats y's `gain`; or -1.
+
+    It is valid if every semi-directed path from y to x meets the clique (Theorem 15).
+    """
+    adjacent, gains = state.graph.adjacent, objective.gains
+    best, most, searched = -1, state.gain[y] + objective.tolerance, False
+    for x in range(len(gains)):
+        if not gains[x] > most or has(adjacent, x, y):
+            continue
+        holds_na = True
+        for neighbour in neighbours:
+            holds_na &= state.in_clique[neighbour] or not has(adjacent, neighbour, x)
+        if not holds_na:
+            continue
+        if not searched:
+            _reach(state, y)
+            searched = True
+        if state.reached[x]:
+            state.settled[y] = False  # A distant change may cut the path.
+        else:
+            best, most = x, gains[x] + objective.tolerance
+    return best
+
+
+@routine
+def _best_delete(objective: Objective, state: GesState, y: int, neighbours: np.ndarray) -> int:
+    """The x of the best Delete(x, y, H) with NA(y, x) less H the clique, if it beats y's `gain`; or -1.
+
+    That this is a clique makes it valid (Theorem 17).
+    """
+    adjacent, gains = state.graph.adjacent, objective.gains
+    best, most = -1, state.gain[y] + objective.tolerance
+    for x in range(len(gains)):
+        if not gains[x] > most or has(objective.rules.required, x, y):
+            continue
+        within_na = True
+        for neighbour in neighbours:
+            within_na &= neighbour == x or not state.in_clique[neighbour] or has(adjacent, neighbour, x)
+        if within_na:
+            best, most = x, gains[x] + objective.tolerance
     return best
 
 
@@ -210,13 +265,13 @@ def _next_clique(graph: Pdag, neighbours: np.ndarray, picks: np.ndarray, size: i
 
 
 @inlined
-def _is_closed(classes: Classes, neighbours: np.ndarray) -> bool:
+def _is_closed(state: GesState, neighbours: np.ndarray) -> bool:
     """Knowledge can direct an edge between neighbours, and then its head is a parent only with its tail."""
-    graph = classes.graph
+    graph = state.graph
     for member in neighbours:
-        end = graph.first[member] if classes.in_clique[member] else -1
+        end = graph.first[member] if state.in_clique[member] else -1
         while end >= 0:
-            if from_parent(graph, end) and not classes.in_clique[graph.far[end]]:
+            if from_parent(graph, end) and not state.in_clique[graph.far[end]]:
                 for neighbour in neighbours:
                     if neighbour == graph.far[end]:
                         return False
@@ -225,46 +280,17 @@ def _is_closed(classes: Classes, neighbours: np.ndarray) -> bool:
 
 
 @routine
-def _best_toggle(
-    objective: Objective, classes: Classes, node: int, count: int, neighbours: np.ndarray, adding: bool
-) -> int:
-    """The valid x that beats the node's `gain` so far under the present clique, or -1."""
-    graph, gains = classes.graph, objective.gains
-    if count == 0 and not adding:
-        return -1
-    toggle_gains(objective, node, count, adding)
-    best, most, searched = -1, classes.gain[node] + objective.tolerance, False
-    for other in range(len(gains)):
-        if not gains[other] > most or has(graph.adjacent, other, node) == adding:
-            continue
-        valid = adding or not has(objective.rules.required, other, node)
-        for neighbour in neighbours:
-            # To insert, C holds every neighbour that is adjacent to x. To delete, it holds only such.
-            if neighbour != other and classes.in_clique[neighbour] != adding:
-                valid &= has(graph.adjacent, neighbour, other) != adding
-        if valid and adding:
-            if not searched:
-                _reach(classes, node)
-                searched = True
-            valid = not classes.reached[other]
-            classes.unsettled[node] |= not valid
-        if valid:
-            best, most = other, gains[other] + objective.tolerance
-    return best
-
-
-@routine
-def _reach(classes: Classes, node: int) -> None:
+def _reach(state: GesState, node: int) -> None:
     """Mark the ends of the semi-directed paths from the node that avoid the clique."""
-    graph, reached = classes.graph, classes.reached
+    graph, reached = state.graph, state.reached
     for other in range(len(reached)):
-        reached[other] = classes.in_clique[other]
-    classes.queue[0], reached[node], top = node, True, 1
+        reached[other] = state.in_clique[other]
+    state.stack[0], reached[node], top = node, True, 1
     while top:
         top -= 1
-        end = graph.first[classes.queue[top]]
+        end = graph.first[state.stack[top]]
         while end >= 0:
             if not (from_parent(graph, end) or reached[graph.far[end]]):
-                classes.queue[top], reached[graph.far[end]] = graph.far[end], True
+                state.stack[top], reached[graph.far[end]] = graph.far[end], True
                 top += 1
             end = graph.following[end]

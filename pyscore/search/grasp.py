@@ -13,13 +13,13 @@ _FIRST, _SECOND, _THIRD = 1, 2, 3  # Snapshot 0 is the caller's.
 
 
 @kernel
-def grasp(objective: Objective, state: Ordering, thorough: bool) -> float:
-    """Climb to a local optimum, and give its score. Unless `thorough`, try only restless variables."""
+def grasp(objective: Objective, state: Ordering, try_all: bool) -> float:
+    """Climb to a local optimum, and give its score. Unless `try_all`, try only pending variables."""
     reached, improved = total(state), True
     while improved and not objective.stop[0]:
         improved = False
         for node in range(len(state.score)):
-            state.agenda[node] = state.restless[node] or thorough
+            state.agenda[node] = state.pending[node] or try_all
         fresh = False
         for head in range(len(state.score)):
             index = 0
@@ -40,7 +40,7 @@ def grasp(objective: Objective, state: Ordering, thorough: bool) -> float:
                         if state.key[NOW, node] != state.key[_FIRST, node]:
                             state.agenda[node] = _AGAIN
         for node in range(len(state.score)):
-            state.restless[node] = state.agenda[node] == _AGAIN
+            state.pending[node] = state.agenda[node] == _AGAIN
     return total(state)
 
 

@@ -1,7 +1,6 @@
 """The search methods by name, their limits, and the choice that "auto" makes."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
@@ -11,17 +10,18 @@ from pyscore.search.exact import exact
 from pyscore.search.fges import fges
 from pyscore.search.grasp import grasp
 from pyscore.search.objective import Problem
-from pyscore.search.restarts import order_search
+from pyscore.search.restarts import Restarts, order_search
 
 METHODS = ("auto", "boss", "grasp", "fges", "hc", "tabu", "exact")
+# Memory sets these: the exact search holds V·2^(V−1) numbers, and the others V².
 MOST_VARIABLES = {"boss": 10_000, "grasp": 10_000, "hc": 10_000, "tabu": 10_000, "exact": 24}
-MOST_EXACT_DISCRETE = 20
+MOST_EXACT_DISCRETE = 20  # Time sets this: each of the 2^V sets is counted from the rows.
 USUAL_RESTARTS = 1  # A second start runs on a second core, and makes a bad local optimum rare.
 AUTO_RESTARTS = 10
 AUTO_EFFORT = 1.2e7  # Some seconds. Where one run takes longer, the default spares the user ten of them.
-_ALWAYS_EXACT = 12
-_EXACT_SECONDS = 3.0
-_MOST_AUTO_BOSS = 5000
+_ALWAYS_EXACT = 12  # variables, which have under 25,000 families
+_EXACT_SECONDS = 3.0  # what a user will wait for the certainty
+_MOST_AUTO_BOSS = 5000  # variables; each of its chains then holds 100 MB and more
 
 
 def automatic(size: int, max_parents: int, seconds: float, discrete: bool, equivalent: bool) -> str:
@@ -32,48 +32,34 @@ def automatic(size: int, max_parents: int, seconds: float, discrete: bool, equiv
         families = size * sum(math.comb(size - 1, k) for k in range(max_parents + 1))
         # Large families cost several times what small ones do. Counts are shared by a set's families.
         scoring = families * (2e-7 + (50 * seconds / size if discrete else 2 * seconds))
+        # The dynamic programme itself takes 20 ns for each node and set.
         if scoring + size * 2**size * 2e-8 <= _EXACT_SECONDS:
             return "exact"
     return "boss" if size <= _MOST_AUTO_BOSS else "fges" if equivalent else "hc"
 
 
-class Request(NamedTuple):
-    method: str
-    start: np.ndarray
-    """A DAG that has the required edges."""
-    start_given: bool
-    restarts: int
-    most_effort: float
-    seed: int
-    equivalent: bool
-    timed: bool
+def search(
+    problem: Problem, method: str, start: np.ndarray, start_given: bool, restarts: Restarts
+) -> tuple[np.ndarray, bool]:
+    """The arcs of a DAG, and whether it is known to be the highest-scoring.
 
-
-def search(problem: Problem, request: Request) -> tuple[np.ndarray, bool]:
-    """The arcs of a DAG, and whether it is known to be the highest-scoring."""
-    method, start = request.method, request.start
+    `start` is the user's DAG if `start_given`, and otherwise has only the required edges.
+    """
     if method == "fges":
-        return fges(problem, start), False
+        return fges(problem, start, ranker=problem.binding.ranker), False
     if method in ("hc", "tabu"):
         return climb(problem, start, TABU_LENGTH if method == "tabu" else 0), False
     if method == "exact":
         # The exact search has no answer until it ends.
-        meanwhile = search(problem, request._replace(method="boss"))[0] if request.timed else start
+        fallback = search(problem, "boss", start, False, restarts)[0] if problem.job.time_limit else start
         arcs = exact(problem)
-        return (meanwhile, False) if arcs is None else (arcs, True)
+        return (fallback, False) if arcs is None else (arcs, True)
     # Outside linear models, parents often help only together, which growing one set at a time misses.
     # Edge-by-edge searches miss other things, so their answers make good starts and a good finish.
-    hybrid = problem.sweeper is None or len(problem.widths) > 0
-    starts = [lambda: start] if request.start_given else []
+    hybrid = not problem.binding.linear
+    starts = [lambda: start] if start_given else []
     if hybrid and not starts:
         starts = [lambda: climb(problem, start, TABU_LENGTH)]
-        starts += [lambda: fges(problem, start)] if request.equivalent else []
-    arcs = order_search(
-        problem,
-        boss if method == "boss" else grasp,
-        starts,
-        request.restarts,
-        request.seed,
-        request.most_effort,
-    )
-    return (fges(problem, arcs, forward=hybrid) if request.equivalent else arcs), False
+        starts += [lambda: fges(problem, start)] if problem.equivalent else []
+    arcs = order_search(problem, boss if method == "boss" else grasp, starts, restarts)
+    return (fges(problem, arcs, forward=hybrid) if problem.equivalent else arcs), False

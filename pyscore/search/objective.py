@@ -1,26 +1,25 @@
 """What a search maximises, and its one question: what would toggling each parent gain?"""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from pyscore._calls import Callee, Pinned, local, toggles
+from pyscore._calls import Callee, Pinned, Terms, terms, toggles
 from pyscore._jit import inlined, routine
 from pyscore._work import Job
+from pyscore.binding import Binding, KernelMaker
 from pyscore.graph.rules import Rules, allowed
 
 
 class Objective(NamedTuple):
-    """One thread's view of a problem."""
+    """A problem as compiled code reads it, with one thread's kernels and scratch."""
 
     kernel: Callee
     sweeper: Callee
     scale: float
     tolerance: float
     rules: Rules
-    demanding: bool  # whether any edge is required
     max_parents: int
     widths: np.ndarray  # per variable; empty unless `max_width` applies
     max_width: int
@@ -34,39 +33,40 @@ class Objective(NamedTuple):
 
 @dataclass(frozen=True)
 class Problem:
-    size: int
-    kernel: Callable[[int], Any]
-    sweeper: Callable[[int], Any] | None
-    ranked: bool
-    """Whether the sweeper's gains are other than differences of the kernel's scores."""
+    """A score, and the limits within which a search maximises it."""
+
+    binding: Binding
     scale: float
+    equivalent: bool
+    rules: Rules
+    max_parents: int
+    max_width: int
+    """The most columns in a family, if the binding has `widths`."""
     tolerance: float
     """A smaller gain counts as none."""
-    rules: Rules
-    demanding: bool  # whether any edge is required
-    max_parents: int
-    widths: np.ndarray
-    max_width: int
-    best_prior: float
-    """If finite, no superset of a family scores more than this less the family's penalty."""
-    seconds: float
-    """Roughly what one gain takes."""
-    threads: int | None
     job: Job
     _alive: list[Pinned] = field(default_factory=list)
 
-    def objective(self, *, sweeping: bool = True) -> Objective:
+    @property
+    def size(self) -> int:
+        return len(self.rules.tier)
+
+    @property
+    def seconds(self) -> float:
+        """Roughly what one gain takes. A sweeper shares most of a family's work among its gains."""
+        return self.binding.seconds / (10 if self.binding.sweeper else 1)
+
+    def objective(self, sweeper: KernelMaker | None) -> Objective:
         """A fresh one. What it computes depends only on what it has been asked, never on other threads."""
-        room = self.max_parents + 1
+        widths = self.binding.widths
         return Objective(
-            self._pin(self.kernel(room), "terms"),
-            self._pin(self.sweeper(room), "toggles") if self.sweeper and sweeping else Callee(),
+            self._pin(self.binding.kernel, "terms"),
+            self._pin(sweeper, "toggles") if sweeper else Callee(),
             self.scale,
             self.tolerance,
             self.rules,
-            self.demanding,
             self.max_parents,
-            self.widths,
+            widths if widths is not None and widths.max() > 1 else np.empty(0, np.int64),
             self.max_width,
             self.job.stop,
             self.job.steps,
@@ -76,9 +76,14 @@ class Problem:
             np.empty(self.size + 1, np.int64),
         )
 
-    def _pin(self, record: Any, method: str) -> Callee:
-        self._alive.append(pinned := Pinned(record, method))
+    def _pin(self, make: KernelMaker, method: str) -> Callee:
+        self._alive.append(pinned := Pinned(make(self.max_parents + 1), method))
         return pinned.callee
+
+
+@inlined
+def family_terms(objective: Objective, node: int, parents: np.ndarray) -> Terms:
+    return terms(objective.kernel, objective.scale, node, parents)
 
 
 @inlined
@@ -122,7 +127,7 @@ def toggle_gains(objective: Objective, node: int, count: int, adding: bool) -> f
         else np.nan
     )
     if np.isnan(score):
-        score = local(objective.kernel, objective.scale, node, parents)
+        score = family_terms(objective, node, parents).score
         for other in range(len(gains)):
             gains[other] = np.nan
     unknown = False
@@ -136,24 +141,23 @@ def toggle_gains(objective: Objective, node: int, count: int, adding: bool) -> f
 
 @routine
 def _one_by_one(objective: Objective, node: int, count: int, score: float) -> None:
-    kernel, scale, parents, trial = objective.kernel, objective.scale, objective.parents, objective.trial
-    gains = objective.gains
+    """Fill in the gains that are NaN, each from a local score."""
+    parents, trial, gains = objective.parents, objective.trial, objective.gains
     for position in range(count):
         if np.isnan(gains[parents[position]]):
             for kept in range(count - 1):
                 trial[kept] = parents[kept + (kept >= position)]
-            gains[parents[position]] = _gain(local(kernel, scale, node, trial[: count - 1]), score)
+            gains[parents[position]] = _gain(objective, node, trial[: count - 1], score)
     # The candidate goes last, which lets a kernel keep its work on the rest.
     for other in range(len(gains)):
         if np.isnan(gains[other]):
             parents[count] = other
             gains[other] = (
-                -np.inf
-                if objective.stop[0]
-                else _gain(local(kernel, scale, node, parents[: count + 1]), score)
+                -np.inf if objective.stop[0] else _gain(objective, node, parents[: count + 1], score)
             )
 
 
 @inlined
-def _gain(after: float, before: float) -> float:
+def _gain(objective: Objective, node: int, parents: np.ndarray, before: float) -> float:
+    after = family_terms(objective, node, parents).score
     return after - before if after > -np.inf else -np.inf

@@ -12,9 +12,10 @@ from pyscore._jit import inlined, routine, scramble, to_bits
 from pyscore.graph.rules import has
 from pyscore.search.objective import Objective, toggle_gains
 
-SNAPSHOTS = 4
+SNAPSHOTS = 4  # the best order so far, and one for each depth of GRaSP's tucks
 NOW = SNAPSHOTS
-_MEMORY_BYTES = 2**24
+_MEMORY_BYTES = 2**24  # about what a processor's cache holds
+_MISS_EFFORT = 8  # a rough weight for computing a family's gains, against 1 for recalling them
 
 
 class Memory(NamedTuple):
@@ -36,7 +37,7 @@ class Ordering(NamedTuple):
     position: np.ndarray
     score: np.ndarray
     additions: np.ndarray  # per node: those of its present parents
-    restless: np.ndarray  # per node: something near it has changed since it was last tried
+    pending: np.ndarray  # per node: something near it has changed since it was last tried
     change: np.ndarray  # scratch
     agenda: np.ndarray  # scratch
     memory: Memory
@@ -91,7 +92,7 @@ def recall(objective: Objective, state: Ordering, node: int, count: int) -> int:
     slot = key & (len(memory.key) - 1)
     state.effort[0] += 1
     if memory.key[slot] != key:
-        state.effort[0] += 8
+        state.effort[0] += _MISS_EFFORT
         memory.key[slot], memory.score[slot] = key, toggle_gains(objective, node, count, True)
         gains, row, tolerance, mask = (
             objective.gains,
@@ -101,6 +102,7 @@ def recall(objective: Objective, state: Ordering, node: int, count: int) -> int:
         )
         for other in range(len(row)):
             # Positive floats sort as their bits do, so one vectorised maximum finds the best addition.
+            # 31 bits hold 7 of the exponent, counted from 2^-33 (990), and 24 of the fraction.
             leading = min((to_bits(gains[other]) >> 28) - (990 << 24), 0x7FFFFFFF)
             row[other] = (leading & ~mask) | other if gains[other] > tolerance else 0
         memory.removal[slot], most = -1, -tolerance
@@ -161,12 +163,12 @@ def adopt(objective: Objective, state: Ordering, node: int, count: int, slot: in
     if state.key[NOW, node] == state.memory.key[slot]:
         return
     for parent in state.parents[NOW, node, : state.counts[NOW, node]]:
-        state.restless[parent] = True
+        state.pending[parent] = True
     for position in range(count):
         state.parents[NOW, node, position] = objective.parents[position]
-        state.restless[objective.parents[position]] = True
+        state.pending[objective.parents[position]] = True
     state.counts[NOW, node], state.key[NOW, node] = count, state.memory.key[slot]
-    state.score[node], state.restless[node] = state.memory.score[slot], True
+    state.score[node], state.pending[node] = state.memory.score[slot], True
     own, remembered = state.additions[node], state.memory.additions[slot]
     for other in range(len(own)):
         own[other] = remembered[other]
@@ -180,7 +182,7 @@ def refit(objective: Objective, state: Ordering, node: int, limit: int) -> None:
     for parent in state.parents[NOW, node, : state.counts[NOW, node]]:
         objective.parents[count] = parent
         count += state.position[parent] < limit and not has(required, parent, node)
-    for octet in range(required.shape[1] if objective.demanding else 0):
+    for octet in range(required.shape[1] if objective.rules.any_required else 0):
         for parent in range(8 * octet, 8 * octet + 8 * (required[node, octet] != 0)):
             if has(required, parent, node) and state.position[parent] < limit:
                 objective.parents[count] = parent

@@ -1,6 +1,7 @@
 """Drive an order search: a first order, a climb, and then climbs from perturbations of the best order."""
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,19 +23,26 @@ from pyscore.search.orders import (
 )
 
 Climb = Callable[[Objective, Ordering, bool], float]
-_BEST = 0
-_MOVES_A_KICK = 4
+_BEST = 0  # the snapshot that holds a chain's best order
+_MOVES_A_KICK = 4  # enough to leave an optimum, and few enough that the repair stays local
 _KICKS_A_RESTART = 5  # which together cost about one climb from scratch
-_KICKS_A_ROUND = 8
+_KICKS_A_ROUND = 8  # for each chain, before all take up the best order of any
+_RESTARTS_A_CHAIN = 16  # Fewer are better spent on kicks than on one more start.
 _MOST_CHAINS = 16
 _MOST_CELLS = 2**27  # over all chains, each of which holds V² numbers
 
 
+class Restarts(NamedTuple):
+    number: int
+    most_effort: float  # per chain, as `Ordering.effort` counts it
+    seed: int
+
+
 class _Chain:
-    """One line of search. How many there are depends on the request, never on the number of threads."""
+    """One line of search. How many there are depends on the restarts, never on the number of threads."""
 
     def __init__(self, problem: Problem, climb: Climb, seed: int) -> None:
-        self.objective, self.climb = problem.objective(), climb
+        self.objective, self.climb = problem.objective(problem.binding.sweeper), climb
         self.state = ordering(problem.size, problem.max_parents, seed)
         self.best = -np.inf
 
@@ -42,12 +50,12 @@ class _Chain:
         """Climb from a DAG, or else from an order built greedily."""
         rules, size = self.objective.rules, len(self.state.score)
         if start is None:
-            required = arcs_of(rules.required).tolist() if self.objective.demanding else []
+            required = arcs_of(rules.required).tolist() if rules.any_required else []
             heads = [head for tail, head in required if pinned(rules, tail, head)]
             _build_order(self.objective, self.state, np.bincount(heads, minlength=size))
         else:
             _take_order(self.objective, self.state, start, sorted_nodes(size, start))
-        self._climb(thorough=True)
+        self._climb(try_all=True)
 
     def follow(self, leader: "_Chain") -> None:
         widest = leader.state.counts[_BEST].max()
@@ -56,45 +64,43 @@ class _Chain:
             getattr(self.state, name)[_BEST] = getattr(leader.state, name)[_BEST]
         self.best = leader.best
 
-    def wander(self, kicks: int, effort: float) -> None:
+    def kick(self, kicks: int, effort: float) -> None:
+        """Perturb the best order and climb again, that many times or until the effort is spent."""
         for _ in range(kicks):
             if self.objective.stop[0] or self.state.effort[0] >= effort:
                 return
             _perturb(self.objective, self.state, _MOVES_A_KICK)
-            self._climb(thorough=False)
+            self._climb(try_all=False)
 
-    def _climb(self, thorough: bool) -> None:
-        score = self.climb(self.objective, self.state, thorough)
+    def _climb(self, try_all: bool) -> None:
+        score = self.climb(self.objective, self.state, try_all)
         if score >= self.best - self.objective.tolerance:
             self.best = score
             _save_best(self.state)
 
 
 def order_search(
-    problem: Problem,
-    climb: Climb,
-    starts: Sequence[Callable[[], np.ndarray]],
-    restarts: int,
-    seed: int,
-    most_effort: float,
+    problem: Problem, climb: Climb, starts: Sequence[Callable[[], np.ndarray]], budget: Restarts
 ) -> np.ndarray:
-    """The arcs of the best DAG from about 1 + `restarts` climbs' work.
+    """The arcs of the best DAG from about 1 + `budget.number` climbs' work.
 
     A few chains start apart, the first ones from the DAGs that `starts` give.
     The rest goes on kicks, in rounds that each begin from the best order so far.
     """
-    size, job = problem.size, problem.job
+    size, job, (restarts, most_effort, seed) = problem.size, problem.job, budget
     seconds = 20 * size**2 * problem.seconds
-    count = min(1 + restarts, 2 + restarts // 16, _MOST_CHAINS, max(2, _MOST_CELLS // size**2))
+    count = min(1 + restarts, 2 + restarts // _RESTARTS_A_CHAIN, _MOST_CHAINS, max(2, _MOST_CELLS // size**2))
+    # A chain draws by counting up from its seed, so the seeds lie 2^32 apart.
     chains = [_Chain(problem, climb, (seed * _MOST_CHAINS + number) % 2**31 << 32) for number in range(count)]
     job.map(
         lambda i: chains[i].begin(starts[i]() if i < len(starts) else None),
         range(count),
         seconds,
-        problem.threads,
+        problem.binding.threads,
     )
     left = (1 + restarts - count) * _KICKS_A_RESTART
     # Where optima are rugged a kick costs as much as a climb, and then the counted effort sets the end.
+    # The floor of 1000 a variable lets small problems, whose climbs are cheap, have their kicks.
     effort: float = (
         max(*(int(chain.state.effort[0]) for chain in chains), 1000 * size) * (1 + restarts) // count
     )
@@ -105,10 +111,10 @@ def order_search(
             chain.follow(leader)
         shares = [min(_KICKS_A_ROUND, (left + number) // count) for number in range(count)]
         job.map(
-            lambda pair: pair[0].wander(pair[1], effort),
+            lambda pair: pair[0].kick(pair[1], effort),
             zip(chains, shares, strict=True),
             np.inf,
-            problem.threads,
+            problem.binding.threads,
         )
         left -= sum(shares)
     return arcs_in(max(chains, key=lambda chain: chain.best).state, _BEST)
@@ -151,7 +157,7 @@ def _build_order(objective: Objective, state: Ordering, waiting: np.ndarray) -> 
         move(state, state.position[best], position)
         for node in state.order[NOW, position + 1 :]:
             waiting[node] -= pinned(objective.rules, best, node)
-            if state.additions[node, best] or objective.demanding:
+            if state.additions[node, best] or objective.rules.any_required:
                 refit(objective, state, node, position + 1)
 
 
@@ -161,7 +167,7 @@ def _perturb(objective: Objective, state: Ordering, moves: int) -> None:
     restore(objective, state, _BEST)
     size = len(state.score)
     for node in range(size):
-        state.restless[node] = False
+        state.pending[node] = False
     for _ in range(moves):
         start, end = draw(state, size), draw(state, size)
         order, step = state.order[NOW], 1 if end > start else -1

@@ -12,7 +12,7 @@ from pyscore._jit import routine
 from pyscore.stats.cholesky import DOUBTFUL
 
 _SIZE, _TARGET, _REMOVALS = 0, 1, 2
-_REMOVALS_BEFORE_RESET = 500
+_REMOVALS_BEFORE_RESET = 500  # Each adds a rounding error, and this many stay under 1e-13.
 
 
 class Basis(NamedTuple):
@@ -26,12 +26,12 @@ class Basis(NamedTuple):
     state: np.ndarray
 
 
-def basis(variance: np.ndarray, room: int) -> Basis:
+def basis(variance: np.ndarray, most_members: int) -> Basis:
     size = len(variance)
     return Basis(
-        np.empty(room, np.int64),
-        np.empty((room, size)),
-        np.empty((room, room)),
+        np.empty(most_members, np.int64),
+        np.empty((most_members, size)),
+        np.empty((most_members, most_members)),
         variance,
         variance.copy(),
         np.empty(size),

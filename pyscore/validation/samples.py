@@ -8,8 +8,9 @@ import numpy as np
 from pyscore.errors import PyscoreError, listed, warn
 from pyscore.graph import Graph
 from pyscore.graph.edges import parent_lists
-from pyscore.learning import Found, Search
-from pyscore.scorer import Scorer, choose_score
+from pyscore.learning import Search, SearchResult
+from pyscore.learning.default import choose_score
+from pyscore.scorer import Scorer
 from pyscore.scores import Score, as_score
 from pyscore.scores.custom import CustomScore
 from pyscore.stats.statistics import Statistics
@@ -23,7 +24,7 @@ class Learner(NamedTuple):
     score: Score
     search: Search
 
-    def found(self, statistics: Statistics, share: float, quiet: bool = False) -> Found:
+    def found(self, statistics: Statistics, share: float, quiet: bool = False) -> SearchResult:
         """The search's answer on this share of the table. Unless `quiet`, exact relations in it are named."""
         scorer = Scorer(self.score.for_sample(share), statistics)
         found = self.search.arcs(scorer)

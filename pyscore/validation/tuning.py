@@ -8,7 +8,7 @@ import numpy as np
 from pyscore._display import Section, on_rows
 from pyscore.errors import PyscoreError
 from pyscore.graph import Graph
-from pyscore.learning import Found, Search
+from pyscore.learning import Search, SearchResult
 from pyscore.scores import Score
 from pyscore.scores.parameters import Number
 from pyscore.stats.statistics import Statistics
@@ -123,7 +123,7 @@ class Trial:
     """One setting. `dag` and `graph` are what `learn` finds with it on all rows."""
 
     def __init__(
-        self, score: Score, names: tuple[str, ...], found: Found, own: Losses, lowest: Losses
+        self, score: Score, names: tuple[str, ...], found: SearchResult, own: Losses, lowest: Losses
     ) -> None:
         self.score, self._names, self._found, self.edges = score, names, found, len(found.arcs)
         self.loss, self.standard_error, self.fold_losses = own.loss, own.standard_error, own.by_fold

@@ -54,9 +54,9 @@ def test_a_kernel_does_not_depend_on_the_order_of_parents(score, shape):
         pinned = _calls.Pinned(score.bind(table).binding.kernel(SIZE), "terms")
         for _ in range(20):
             node, *parents = random.permutation(SIZE)[: random.integers(3, SIZE + 1)]
-            expected = terms(pinned.callee, node, np.sort(parents))
+            expected = terms(pinned.callee, score.scale, node, np.sort(parents))
             for _ in range(6):
-                assert terms(pinned.callee, node, random.permutation(parents)) == close(expected)
+                assert terms(pinned.callee, score.scale, node, random.permutation(parents)) == close(expected)
 
 
 @every_score

@@ -208,7 +208,7 @@ def test_the_nandy_rule_steers_fges_and_other_searches_say_that_it_does_not():
     data = case(ps.SemBic(), 1, size=12)[0]
     nandy = ps.SemBic(rule="nandy", singularity_lambda=3)
     assert ps.learn(data, nandy, "fges").cpdag != ps.learn(data, nandy.replace(rule=1), "fges").cpdag
-    with pytest.warns(ps.PyscoreWarning, match="Nandy"):
+    with pytest.warns(ps.PyscoreWarning, match="Only 'fges' follows.*nandy"):
         ps.learn(data, nandy, "boss")
 
 

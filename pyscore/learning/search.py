@@ -1,4 +1,4 @@
-"""A request for a search, checked once and then run on any number of scorers."""
+"""The arguments of a search, checked once and then run on any number of scorers."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,9 +10,9 @@ import numpy as np
 from pyscore._work import Job
 from pyscore.errors import PyscoreError, suggestion, warn
 from pyscore.graph import as_graph, as_knowledge
-from pyscore.graph.rules import Rules, arcs_of
+from pyscore.graph.rules import Rules
 from pyscore.learning.constraints import first_arcs, row_cap, row_cap_binds, rules_for
-from pyscore.learning.result import Found, Learned
+from pyscore.learning.result import Learned, SearchResult
 from pyscore.report import require_equivalence
 from pyscore.scorer import Scorer
 from pyscore.search.exact import exact_steps
@@ -23,11 +23,11 @@ from pyscore.search.methods import (
     MOST_EXACT_DISCRETE,
     MOST_VARIABLES,
     USUAL_RESTARTS,
-    Request,
     automatic,
     search,
 )
 from pyscore.search.objective import Problem
+from pyscore.search.restarts import Restarts
 
 
 def whole_number(name: str, value: Any, least: int = 0) -> int:
@@ -77,7 +77,7 @@ class Search:
             warn(note)
         return Learned(scorer, found)
 
-    def arcs(self, scorer: Scorer) -> Found:
+    def arcs(self, scorer: Scorer) -> SearchResult:
         """The search alone: no names, no total and no warnings."""
         size, rules = len(scorer.names), rules_for(scorer, self.knowledge)
         cap = min(size - 1, row_cap(scorer), size if self.max_parents is None else self.max_parents)
@@ -85,42 +85,21 @@ class Search:
         start = np.empty((0, 2), np.int64)
         if given or self.knowledge:
             start = first_arcs(scorer, self.start, rules, cap, self.max_parents)
-        usual = AUTO_RESTARTS if self.method == "auto" else USUAL_RESTARTS
-        restarts, timed = usual if self.restarts is None else self.restarts, self.time_limit is not None
-        effort = AUTO_EFFORT if self.method == "auto" else np.inf
-        request = Request(method, start, given, restarts, effort, self.seed, scorer.score.equivalent, timed)
+        usual, effort = (AUTO_RESTARTS, AUTO_EFFORT) if self.method == "auto" else (USUAL_RESTARTS, np.inf)
+        restarts, score = usual if self.restarts is None else self.restarts, scorer.score
         if method == "exact" and scorer.statistics.discrete.all():
             scorer.statistics.counts.expect(2**size)
+        # bnlearn's tolerance, or the rounding error of a sum over this many rows if that is more.
+        tolerance = max(score.scale * 2.0**-26, 1e-13 * scorer.statistics.rows)
         total = exact_steps(size) if method == "exact" else None
         with Job(f"Searching ({method})", total, time_limit=self.time_limit) as job:
-            arcs, optimal = search(self._problem(scorer, method, rules, cap, job), request)
+            problem = Problem(
+                scorer.binding, score.scale, score.equivalent, rules, cap, row_cap(scorer) + 1, tolerance, job
+            )
+            arcs, optimal = search(problem, method, start, given, Restarts(restarts, effort, self.seed))
         timed_out = job.timed_out and not optimal
         notes = tuple(self._notes(scorer, method, arcs, rules, timed_out))
-        return Found(arcs[np.lexsort(arcs.T[::-1])], rules, method, optimal, timed_out, notes)
-
-    def _problem(self, scorer: Scorer, method: str, rules: Rules, cap: int, job: Job) -> Problem:
-        binding, scale = scorer.binding, scorer.score.scale
-        ranked = binding.ranker is not None and method == "fges"
-        swept = binding.sweeper is not None and method != "exact"
-        widths = binding.widths
-        return Problem(
-            size=len(scorer.names),
-            kernel=binding.kernel,
-            sweeper=binding.ranker if ranked else binding.sweeper,
-            ranked=ranked,
-            scale=scale,
-            # bnlearn's tolerance, or the rounding error of a sum over this many rows if that is more.
-            tolerance=max(scale * 2.0**-26, 1e-13 * scorer.statistics.rows),
-            rules=rules,
-            demanding=bool(self.knowledge and len(arcs_of(rules.required))),
-            max_parents=cap,
-            widths=widths if widths is not None and widths.max() > 1 else np.empty(0, np.int64),
-            max_width=row_cap(scorer) + 1,
-            best_prior=np.inf if binding.best_prior is None else float(binding.best_prior),
-            seconds=binding.seconds / (10 if swept else 1),
-            threads=binding.threads,
-            job=job,
-        )
+        return SearchResult(arcs[np.lexsort(arcs.T[::-1])], rules, method, optimal, timed_out, notes)
 
     def _notes(
         self, scorer: Scorer, method: str, arcs: np.ndarray, rules: Rules, timed_out: bool
@@ -128,7 +107,7 @@ class Search:
         if timed_out:
             yield f"The time limit of {self.time_limit:g} s ended the search. This is the best graph so far."
         if scorer.binding.ranker is not None and method != "fges":
-            yield f"The Nandy rule played no part: {method!r} compares scores. Only 'fges' ranks by gains."
+            yield f"Only 'fges' follows the gains that {scorer.score!r} defines. {method!r} compared scores."
         if row_cap_binds(scorer, arcs, rules, self.max_parents):
             each = ", counting each level but one as a parent" * bool(scorer.statistics.discrete.any())
             yield (
