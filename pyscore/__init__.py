@@ -17,16 +17,8 @@ from pyscore.scores.sem_bic import SemBic
 from pyscore.table import Covariance, Table, read_covariance, write_covariance
 
 if TYPE_CHECKING:
-    from pyscore.validation import (
-        Bootstrap,
-        CrossValidation,
-        Model,
-        Tuning,
-        bootstrap,
-        cross_validate,
-        fit,
-        tune,
-    )
+    from pyscore.network import Model, fit
+    from pyscore.validation import Bootstrap, CrossValidation, Tuning, bootstrap, cross_validate, tune
 
 __all__ = [
     "SCORES",
@@ -76,12 +68,12 @@ if (Path(__file__).parent.parent / "r_wrapper" / "__init__.py").exists():
 
 
 def __getattr__(name: str) -> Any:
-    """The validation layer is imported at first use, so that scoring a graph does not wait for it."""
+    """These layers are imported at first use, so that scoring a graph does not wait for them."""
     if name not in __all__:
         raise AttributeError(f"module 'pyscore' has no attribute {name!r}")
-    from pyscore import validation
+    from pyscore import network, validation
 
-    return getattr(validation, name)
+    return getattr(network if name in network.__all__ else validation, name)
 
 
 def __dir__() -> list[str]:

@@ -1,8 +1,12 @@
-"""Results as text for a terminal and as HTML for a notebook, from one description."""
+"""Results as text and as HTML, from one description, and their tables as frames and as JSON."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Mapping, Sequence
 from html import escape
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    import polars as pl
 
 _MOST_ROWS = 60
 _SIDE_BY_SIDE = "display:flex;flex-wrap:wrap;gap:0 2em;align-items:flex-start"
@@ -39,6 +43,21 @@ class Displayed:
     def _picture(self) -> str:
         """SVG to show beside the tables."""
         return ""
+
+
+def frame(schema: Mapping[str, Any], rows: Sequence[Sequence[Any]]) -> "pl.DataFrame":
+    import polars as pl
+
+    return pl.DataFrame(rows, schema, orient="row")
+
+
+def records(names: Iterable[str], rows: Iterable[Sequence[Any]]) -> list[dict[str, Any]]:
+    return [dict(zip(names, map(finite, row), strict=True)) for row in rows]
+
+
+def finite(value: Any) -> Any:
+    """JSON has no infinity, so it gets None."""
+    return None if isinstance(value, float) and math.isinf(value) else value
 
 
 def on_rows(rows: float) -> str:

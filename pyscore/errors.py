@@ -6,6 +6,8 @@ import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from numbers import Real
+from typing import Any
 
 
 class PyscoreError(ValueError):
@@ -44,6 +46,13 @@ def warn(message: str, category: type[PyscoreWarning] = PyscoreWarning) -> None:
     while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] == "pyscore":
         frame, level = frame.f_back, level + 1
     warnings.warn(message, category, stacklevel=level)
+
+
+def whole_number(name: str, value: Any, least: int = 0) -> int:
+    numeric = isinstance(value, Real) and not isinstance(value, bool)
+    if not (numeric and least <= value < 2**63 and value % 1 == 0):
+        raise PyscoreError(f"{name} cannot be {value!r}. It must be a whole number from {least}.")
+    return int(value)
 
 
 def listed(names: Iterable[object], most: int = 8) -> str:

@@ -4,13 +4,11 @@ import math
 from typing import TYPE_CHECKING, Any
 
 import pyscore as ps
-from pyscore._display import Displayed, Section, on_rows
-from pyscore.errors import PyscoreError, held_back
-from pyscore.learning import whole_number
+from pyscore._display import Displayed, Section, frame, on_rows, records
+from pyscore.errors import PyscoreError, held_back, whole_number
 from pyscore.r_wrapper.arguments import Plain, held_out_counts, plain_columns, plain_graph
 from pyscore.scores.base import NoCounterpart
 from pyscore.table import Dataset, as_table
-from pyscore.validation.results import frame, records
 
 if TYPE_CHECKING:
     import polars as pl

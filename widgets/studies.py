@@ -8,12 +8,12 @@ from functools import partial
 from importlib.util import find_spec
 from typing import Any
 
+from pyscore._display import finite
 from pyscore.graph.edges import Edge
 from pyscore.r_wrapper import crosscheck
 from pyscore.scores import Score
 from pyscore.scores.parameters import Number
 from pyscore.validation import bootstrap, tune
-from pyscore.validation.results import finite
 from pyscore.validation.tuning import usual_parameter
 from pyscore.widgets.scenario import Scenario
 from pyscore.widgets.snapshot import Snapshot

@@ -3,7 +3,7 @@ from argparse import ArgumentParser, Namespace
 from pyscore.cli import options, validating
 from pyscore.cli.paths import Input
 from pyscore.graph import read_graph
-from pyscore.validation import fit
+from pyscore.network import fit
 
 
 def add_arguments(parser: ArgumentParser) -> None:

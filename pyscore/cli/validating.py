@@ -10,8 +10,9 @@ from pyscore.cli import options
 from pyscore.cli.paths import Output
 from pyscore.errors import PyscoreError
 from pyscore.graph import Graph, format_of, write_graph
+from pyscore.network import Model
+from pyscore.validation import Bootstrap, CrossValidation, Tuning
 from pyscore.validation.folds import DEFAULT_FOLDS
-from pyscore.validation.results import Result
 
 _PICTURES = (".png", ".svg", ".pdf")
 
@@ -53,7 +54,9 @@ def check_outputs(arguments: Namespace) -> None:
         raise PyscoreError(f"--plot cannot write {arguments.plot!r}. End the name in {', '.join(_PICTURES)}.")
 
 
-def report(result: Result, arguments: Namespace, graph: Graph | None = None) -> None:
+def report(
+    result: Model | CrossValidation | Bootstrap | Tuning, arguments: Namespace, graph: Graph | None = None
+) -> None:
     options.show(result, arguments)
     if graph is not None and arguments.output:
         write_graph(graph.dag() if format_of(arguments.output) == "bnlearn" else graph, arguments.output)

@@ -5,11 +5,11 @@ from typing import Any
 from pyscore.graph import as_graph
 from pyscore.learning.default import bind
 from pyscore.learning.result import Learned, SearchResult
-from pyscore.learning.search import Search, whole_number
+from pyscore.learning.search import Search
 from pyscore.report import GraphScore
 from pyscore.table import as_table
 
-__all__ = ["Learned", "Search", "SearchResult", "learn", "score_graph", "whole_number"]
+__all__ = ["Learned", "Search", "SearchResult", "learn", "score_graph"]
 
 
 def score_graph(data: Any, graph: Any, score: Any = None, *, executor: Any = None) -> GraphScore:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from pyscore._work import Job
-from pyscore.errors import PyscoreError, suggestion, warn
+from pyscore.errors import PyscoreError, suggestion, warn, whole_number
 from pyscore.graph import as_graph, as_knowledge
 from pyscore.graph.rules import Rules
 from pyscore.learning.constraints import first_arcs, row_cap, row_cap_binds, rules_for
@@ -28,13 +28,6 @@ from pyscore.search.methods import (
 )
 from pyscore.search.objective import Problem
 from pyscore.search.restarts import Restarts
-
-
-def whole_number(name: str, value: Any, least: int = 0) -> int:
-    numeric = isinstance(value, Real) and not isinstance(value, bool)
-    if not (numeric and least <= value < 2**63 and value % 1 == 0):
-        raise PyscoreError(f"{name} cannot be {value!r}. It must be a whole number from {least}.")
-    return int(value)
 
 
 @dataclass(frozen=True)

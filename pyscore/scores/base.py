@@ -59,8 +59,6 @@ class Score:
     """The multiple of the log-likelihood in the score: local = scale·logL − penalty + prior."""
     equivalent: ClassVar[bool] = True
     """Whether equivalent DAGs score the same."""
-    needs_rows: ClassVar[bool] = True
-    """False if moments are all that it reads."""
     parameters: ClassVar[dict[str, Parameter[Any]]] = {}
 
     def __init_subclass__(cls) -> None:

@@ -29,7 +29,6 @@ class BGe(Score):
 
     name = "bge"
     reading = "continuous"
-    needs_rows = False
 
     mean_prior_size = Number(
         1.0,

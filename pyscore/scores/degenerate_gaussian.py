@@ -23,7 +23,6 @@ class DegenerateGaussianBic(Score):
     aliases = {"dg-bic-score": {}, "dg-bic": {}}
     reading = "mixed"
     scale = 2.0
-    needs_rows = False
 
     penalty_discount = parameters.penalty_discount(2.0)
     structure_prior = parameters.structure_prior()

@@ -40,7 +40,6 @@ class SemBic(Score):
     aliases = {"bic-g": {"penalty_discount": 1}}
     reading = "continuous"
     scale = 2.0
-    needs_rows = False
 
     penalty_discount = parameters.penalty_discount(2.0)
     structure_prior = parameters.structure_prior("semBicStructurePrior")

@@ -53,6 +53,19 @@ def _number(
     return count
 
 
+def positions_among(known: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """Each row's position among some distinct configurations, or -1."""
+    count = known.shape[1]
+    positions = configurations(np.hstack([known, codes]))[1][count:]
+    return np.where(positions < count, positions, -1)
+
+
+def rows_by_position(positions: np.ndarray) -> dict[int, np.ndarray]:
+    order = np.argsort(positions, kind="stable")
+    distinct, starts = np.unique(positions[order], return_index=True)
+    return dict(zip(distinct.tolist(), np.split(order, starts[1:]), strict=False))
+
+
 def merge_repeats(columns: Columns) -> Columns:
     """Complete rows as one weighted row for each configuration."""
     distinct, positions = configurations(columns.codes, columns.levels)

@@ -8,6 +8,7 @@ import numpy as np
 
 from pyscore._work import check_executor, serial_blas
 from pyscore.errors import PyscoreError, listed, warn
+from pyscore.stats.contingency import Contingency, NumberedFamily
 from pyscore.stats.counts import Counts
 from pyscore.stats.em import em_moments
 from pyscore.stats.moments import Moments, centre, design, moments_of, widths_of
@@ -18,6 +19,7 @@ from pyscore.table.dataset import Reading
 from pyscore.table.missing import Missing
 
 MOST_STORED_COLUMNS = 20_000  # whose covariance takes 3.2 GB
+SMALLEST_VARIANCE = 1e-290  # Products of two columns must stay well inside the range of a float, 1e±308.
 Levels = tuple[tuple[str, ...] | None, ...]
 Value = TypeVar("Value")
 
@@ -66,12 +68,6 @@ class Statistics:
         """The statistics of some rows, or of so many units from each, with the levels of the whole table."""
         return Statistics(self.dataset.take(rows, units))
 
-    def with_moments(self, moments: Moments) -> "Statistics":
-        """The same columns over other rows, such as a training fold, of which only moments are known."""
-        other = Statistics(self._source)
-        other.has_rows, other.moments, other.rows = False, moments, moments.rows
-        return other
-
     @cached
     def missing(self) -> Missing:
         """How missing values are treated. It is `complete` if there are none."""
@@ -114,6 +110,15 @@ class Statistics:
     @cached
     def counts(self) -> Counts:
         return Counts(self.dataset)
+
+    def contingency(self, node: int, parents: Sequence[int]) -> Contingency:
+        """The counts of a discrete node by its discrete parents, in the rows that are complete for them."""
+        family = NumberedFamily(self.dataset, node, parents)
+        return Contingency(family.configurations, family.count(*self._every_row))
+
+    @cached
+    def _every_row(self) -> tuple[np.ndarray, np.ndarray]:
+        return np.arange(self.dataset.length), self.dataset.weights_or_ones
 
     @cached
     def moments(self) -> Moments:
@@ -181,8 +186,7 @@ class Statistics:
     def _check_range(self, variance: np.ndarray, offset: np.ndarray) -> None:
         if self.rows < 2:
             raise PyscoreError(f"A variance needs at least 2 rows, and there is {self.rows:g}. Give more.")
-        # Products of two columns must stay well inside the range of a float, 1e±308.
-        beyond = ~(variance < 1e290) | ((variance < 1e-290) & (offset != 0))
+        beyond = ~(variance < 1 / SMALLEST_VARIANCE) | ((variance < SMALLEST_VARIANCE) & (offset != 0))
         if beyond.any():
             names = np.repeat(self.names, self.widths)[beyond].tolist()
             raise PyscoreError(

@@ -1,7 +1,6 @@
-"""How far to trust a graph: fitted parameters, held-out loss, resampling and tuning."""
+"""How far to trust a graph: held-out loss, resampling and tuning."""
 
 from pyscore.validation.cross_validation import CrossValidation, cross_validate
-from pyscore.validation.model import Model, fit
 from pyscore.validation.strength import SCHEMES, Bootstrap, bootstrap
 from pyscore.validation.tuning import Trial, Tuning, tune
 
@@ -9,11 +8,9 @@ __all__ = [
     "SCHEMES",
     "Bootstrap",
     "CrossValidation",
-    "Model",
     "Trial",
     "Tuning",
     "bootstrap",
     "cross_validate",
-    "fit",
     "tune",
 ]

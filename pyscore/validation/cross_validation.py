@@ -6,21 +6,22 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pyscore._display import Section, on_rows
+from pyscore._display import Displayed, Section, finite, frame, on_rows, records
 from pyscore.errors import PyscoreError, listed, warn
 from pyscore.graph import Graph, as_graph
 from pyscore.learning import Search
+from pyscore.network.fitting import checked_prior, graph_statistics
+from pyscore.stats.folds import Folds
 from pyscore.table import as_table
 from pyscore.validation.folds import DEFAULT_FOLDS, make_folds
-from pyscore.validation.held_out import Outcome, Repeat, Split
+from pyscore.validation.held_out import Outcome, Split
+from pyscore.validation.learner import Learner, score_statistics
 from pyscore.validation.losses import Losses
-from pyscore.validation.nodes import checked_prior
-from pyscore.validation.results import Result, finite, frame, records, score_record
-from pyscore.validation.samples import Learner, graph_statistics, score_statistics
-from pyscore.validation.spread import spread
+from pyscore.validation.tasks import run_tasks
 
 if TYPE_CHECKING:
     import polars as pl
+    from matplotlib.axes import Axes
 
 _FOLDS = {"repeat": int, "fold": int, "rows": float, "edges": int, "loss": float}
 _NODES = {"node": str, "loss": float}
@@ -62,27 +63,29 @@ def cross_validate(
                 f"A fixed graph is not learned, so {listed(idle)} would play no part. "
                 "Leave that out, or leave the graph out to learn one in each fold."
             )
-        statistics, dag, notes = graph_statistics(as_table(data), as_graph(graph))
-        candidate = dag.indices(statistics.names)
-    dataset = statistics.dataset
-    drawn = make_folds(dataset, folds, repeats, holdout, search.seed)
-    plan = [Repeat(dataset, own, prior_size, len(drawn)) for own in drawn]
-    items = [(repeat, fold) for repeat, own in enumerate(drawn) for fold in range(len(own))]
-    outcomes, warned = spread("Cross-validating", "fold", _outcome, items, (plan, candidate), executor)
+        statistics, candidate, notes = graph_statistics(as_table(data), as_graph(graph))
+    plan = make_folds(statistics.dataset, folds, repeats, holdout, search.seed)
+    items = [(repeat, fold) for repeat, own in enumerate(plan) for fold in range(len(own.folds))]
+    outcomes, warned = run_tasks(
+        "Cross-validating", "fold", _outcome, items, (plan, candidate, prior_size), executor
+    )
     return CrossValidation(plan, outcomes, candidate, statistics.dataset.notes + notes + warned)
 
 
-def _outcome(item: tuple[int, int], shared: tuple[list[Repeat], Learner | np.ndarray]) -> Outcome:
-    (repeat, fold), (plan, candidate) = item, shared
-    return Split(plan[repeat], fold).outcome(candidate)
+def _outcome(item: tuple[int, int], shared: tuple[list[Folds], Learner | np.ndarray, float]) -> Outcome:
+    (repeat, fold), (plan, candidate, prior_size) = item, shared
+    split = Split(plan[repeat], fold, prior_size)
+    return split.outcome(
+        split.learn(candidate, quiet=any(item)) if isinstance(candidate, Learner) else candidate
+    )
 
 
-class CrossValidation(Result):
+class CrossValidation(Displayed):
     """`loss` is minus the held-out log-likelihood per row. Smaller is better."""
 
     def __init__(
         self,
-        plan: list[Repeat],
+        plan: list[Folds],
         outcomes: list[Outcome],
         candidate: Learner | np.ndarray,
         notes: tuple[str, ...],
@@ -144,7 +147,7 @@ class CrossValidation(Result):
         return {
             "loss": finite(self.loss),
             "standard_error": finite(self.standard_error),
-            "score": self.score and score_record(self.score),
+            "score": self.score and self.score.to_dict(),
             "method": self.method,
             "rows": self.rows,
             "repeats": self.repeats,
@@ -152,6 +155,12 @@ class CrossValidation(Result):
             "nodes": records(_NODES, self.node_rows),
             "notes": list(self.notes),
         }
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw each fold's loss, on these matplotlib axes or on new ones."""
+        from pyscore._plots import plot_losses
+
+        return plot_losses(ax, self.fold_losses.reshape(self.repeats, -1), self.loss, self.standard_error)
 
     def _describe(self) -> tuple[str, list[Section], tuple[str, ...]]:
         subject = "a fixed graph" if self.score is None else f"{self.score!r}, by {self.method}"

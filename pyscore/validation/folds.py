@@ -1,52 +1,58 @@
-"""Which rows are held out. A repeat is a list of folds that do not overlap."""
+"""Which rows are held out or resampled."""
 
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from pyscore.errors import PyscoreError
-from pyscore.learning import whole_number
+from pyscore.errors import PyscoreError, whole_number
+from pyscore.stats.folds import Fold, Folds
 from pyscore.table import Dataset
-from pyscore.validation.samples import MOST_LISTED_UNITS
 
 DEFAULT_FOLDS = 10
+MOST_LISTED_UNITS = 2**24
+"""Up to this many counted units are drawn one by one, so that they fall exactly as repeated rows would."""
 
 
-class Fold(NamedTuple):
-    rows: np.ndarray  # rising positions in the dataset
-    units: np.ndarray  # how many of each row's
-
-
-def make_folds(dataset: Dataset, folds: Any, repeats: Any, holdout: Any, seed: int) -> list[list[Fold]]:
+def make_folds(dataset: Dataset, folds: Any, repeats: Any, holdout: Any, seed: int) -> list[Folds]:
+    """One set of folds for each repeat."""
     repeats, listed = whole_number("repeats", repeats, 1), np.iterable(folds) and not isinstance(folds, str)
     if holdout is not None and (listed or folds != DEFAULT_FOLDS):
         raise PyscoreError("holdout= and folds= are two ways to split the rows. Give one of them.")
     if listed:
         if repeats > 1:
             raise PyscoreError(f"repeats={repeats} would repeat the very same folds. Give folds as a number.")
-        return [_given(dataset, list(folds))]
+        return [Folds(dataset, _given(dataset, list(folds)))]
     counts = dataset.units
     total = int(counts.sum())
     sizes = _fold_sizes(folds, total) if holdout is None else _holdout_sizes(holdout, total)
     random = np.random.default_rng(seed)
-    return [[Fold(*hand) for hand in dealt(counts, sizes, random)] for _ in range(repeats)]
+    return [Folds(dataset, draw_without_replacement(counts, sizes, random), repeats) for _ in range(repeats)]
 
 
-def dealt(
-    counts: np.ndarray, sizes: list[int], random: np.random.Generator
-) -> list[tuple[np.ndarray, np.ndarray]]:
-    """Deal the units into hands of these sizes. Gives each hand's rows, and its units from each."""
+def draw_without_replacement(counts: np.ndarray, sizes: list[int], random: np.random.Generator) -> list[Fold]:
+    """Samples of these sizes that share no unit, from rows that hold `counts` of units."""
     total = int(counts.sum())
     if total > max(MOST_LISTED_UNITS, len(counts)):
-        # Too many to list, so each unit picks a hand for itself, and the sizes come out nearly right.
+        # Too many to list, so each unit picks a sample for itself, and the sizes come out nearly right.
         taken = random.multinomial(counts, np.array([*sizes, total - sum(sizes)]) / total).T[:-1]
-        return [(np.flatnonzero(hand), hand[hand > 0]) for hand in taken]
-    hands = np.split(random.permutation(total), np.cumsum(sizes))[:-1]
+        return [Fold(np.flatnonzero(units), units[units > 0]) for units in taken]
+    samples = np.split(random.permutation(total), np.cumsum(sizes))[:-1]
     if total == len(counts):
-        return [(np.sort(hand), np.ones(len(hand), np.int64)) for hand in hands]
-    owners = np.arange(len(counts)).repeat(counts)
-    return [np.unique(owners[hand], return_counts=True) for hand in hands]
+        return [Fold(np.sort(sample), np.ones(len(sample), np.int64)) for sample in samples]
+    row_of_unit = np.arange(len(counts)).repeat(counts)
+    return [Fold(*np.unique(row_of_unit[sample], return_counts=True)) for sample in samples]
+
+
+def draw_with_replacement(counts: np.ndarray, random: np.random.Generator) -> Fold:
+    """As many units as there are."""
+    total = int(counts.sum())
+    if total > MOST_LISTED_UNITS:
+        units = random.multinomial(total, counts / total)
+    else:
+        times = np.bincount(random.integers(total, size=total), minlength=total)
+        units = np.add.reduceat(times, counts.cumsum() - counts)
+    return Fold(np.flatnonzero(units), units[units > 0])
 
 
 def _fold_sizes(folds: Any, total: int) -> list[int]:
@@ -86,7 +92,7 @@ def _given(dataset: Dataset, folds: list[Any]) -> list[Fold]:
         rows = stored[positions][stored[positions] >= 0]
         if not len(rows):
             raise PyscoreError(
-                f"Fold {number} is empty, as all its rows have gaps or no weight. Merge it with another."
+                f"Fold {number} is empty, as all its rows lack a value or a weight. Merge it with another."
             )
         if len(rows) == dataset.length:
             raise PyscoreError(f"Fold {number} holds out every row. Leave some to train on.")

@@ -6,13 +6,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from pyscore.errors import PyscoreError
-from pyscore.validation.held_out import Outcome, Repeat
+from pyscore.stats.folds import Folds
+from pyscore.validation.held_out import Outcome
 
 
 class Losses:
     """Of one graph or setting, over every fold of every repeat."""
 
-    def __init__(self, repeats: Sequence[Repeat], outcomes: Sequence[Outcome]) -> None:
+    def __init__(self, repeats: Sequence[Folds], outcomes: Sequence[Outcome]) -> None:
         dataset = repeats[0].dataset
         sums, rows = np.array([one.losses for one in outcomes]), np.array([one.rows for one in outcomes])
         if not (seen := rows.sum(axis=0)).all():
@@ -20,9 +21,7 @@ class Losses:
                 f"No held-out row is complete for {dataset.names[seen.argmin()]!r} and its parents. "
                 "Leave the emptiest columns out, or lower max_parents."
             )
-        self.sizes = np.array(
-            [dataset.weights_of(*fold).sum() for repeat in repeats for fold in repeat.folds]
-        )
+        self.sizes = np.concatenate([repeat.sizes for repeat in repeats])
         # A fold with no complete row for a family borrows the family's loss from the other folds.
         self.by_fold_and_node = np.divide(
             sums, rows, out=np.tile(sums.sum(axis=0) / seen, (len(rows), 1)), where=rows > 0
@@ -36,7 +35,7 @@ class Losses:
         else:
             # Further hold-outs draw on the same rows, so they can only remove the luck of the split.
             share, variance = self.sizes[0] / dataset.rows, np.mean([one.variance for one in outcomes])
-            self.standard_error = math.sqrt(variance / self.sizes[0] * (share + (1 - share) / len(repeats)))
+            self.standard_error = math.sqrt(variance * (share + (1 - share) / len(repeats)))
 
     def excess_over(self, other: "Losses") -> tuple[float, float]:
         """How much higher this loss is, and the standard error of that, paired fold by fold."""

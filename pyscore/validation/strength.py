@@ -7,26 +7,21 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pyscore._display import Section, on_rows
-from pyscore.errors import PyscoreError, suggestion
+from pyscore._display import Displayed, Section, frame, on_rows, records
+from pyscore.errors import PyscoreError, suggestion, whole_number
 from pyscore.graph import Graph
-from pyscore.learning import Search, whole_number
+from pyscore.learning import Search
 from pyscore.scorer import Scorer
 from pyscore.stats.statistics import Statistics
 from pyscore.table import Dataset, as_table
 from pyscore.validation.consensus import Votes, consensus
-from pyscore.validation.folds import dealt
-from pyscore.validation.results import Result, frame, records, score_record
-from pyscore.validation.samples import (
-    MOST_LISTED_UNITS,
-    Learner,
-    score_statistics,
-    warn_of_singularities,
-)
-from pyscore.validation.spread import spread
+from pyscore.validation.folds import draw_with_replacement, draw_without_replacement
+from pyscore.validation.learner import Learner, score_statistics, warn_of_singularities
+from pyscore.validation.tasks import run_tasks
 
 if TYPE_CHECKING:
     import polars as pl
+    from matplotlib.axes import Axes
 
 SCHEMES = ("subsample", "bnlearn")
 SUBSAMPLE = 0.632  # the share of the rows that a draw with replacement reaches
@@ -58,7 +53,7 @@ def bootstrap(
     dataset, learner = statistics.dataset, Learner(score, search)
     if (rows := dataset.units.sum()) < 4:
         raise PyscoreError(f"Resampling needs at least 4 rows, and there are {rows}. Give more.")
-    found, warned = spread(
+    found, warned = run_tasks(
         "Resampling", "resample", _resampled, range(resamples), (dataset, learner, scheme), executor
     )
     return Bootstrap(dataset, found, learner, scheme, statistics.dataset.notes + notes + warned)
@@ -71,27 +66,19 @@ def _resampled(number: int, shared: tuple[Dataset, Learner, str]) -> np.ndarray:
     # Searches break ties by position, so each resample shuffles the columns. Starting from their names'
     # order makes the answer the same however the table is arranged.
     order = random.permutation(sorted(range(len(dataset.names)), key=dataset.names.__getitem__))
-    sample = dataset.select(order).take(*_drawn(dataset.units, scheme, random))
+    units, share = dataset.units, SUBSAMPLE if scheme == "subsample" else 1.0
+    if scheme == "subsample":
+        [drawn] = draw_without_replacement(units, [round(share * int(units.sum()))], random)
+    else:
+        drawn = draw_with_replacement(units, random)
+    sample = dataset.select(order).take(*drawn)
     for variable in sample.empty_columns():
         sample.column(variable)[:] = 0  # As a constant it gets no edges, and the run goes on.
-    found = learner.found(Statistics(sample), SUBSAMPLE if scheme == "subsample" else 1.0, quiet=True)
+    found = learner.found(Statistics(sample), share, quiet=True)
     if number == 0:
         # A relation that is exact in the table shows in any resample. One that is exact by luck is no news.
         warn_of_singularities(Scorer(learner.score, Statistics(dataset)), order[found.arcs])
     return np.column_stack([order[found.arcs], found.directed()])
-
-
-def _drawn(counts: np.ndarray, scheme: str, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    total = int(counts.sum())
-    if scheme == "subsample":
-        return dealt(counts, [round(SUBSAMPLE * total)], random)[0]
-    if total > MOST_LISTED_UNITS:
-        taken = random.multinomial(total, counts / total)
-    else:
-        taken = np.add.reduceat(
-            np.bincount(random.integers(total, size=total), minlength=total), counts.cumsum() - counts
-        )
-    return np.flatnonzero(taken), taken[taken > 0]
 
 
 def checked_threshold(threshold: Any) -> float:
@@ -100,7 +87,7 @@ def checked_threshold(threshold: Any) -> float:
     return float(threshold)
 
 
-class Bootstrap(Result):
+class Bootstrap(Displayed):
     """`strength` is the share of resamples that join two nodes. Of those, `direction` is the share that
     point from tail to head, with an undirected edge counted half each way."""
 
@@ -157,7 +144,7 @@ class Bootstrap(Result):
         """Plain values, ready for JSON."""
         graph = self.consensus()
         return {
-            "score": score_record(self.score),
+            "score": self.score.to_dict(),
             "method": self.method,
             "rows": self.rows,
             "scheme": self.scheme,
@@ -168,6 +155,12 @@ class Bootstrap(Result):
             "consensus": {"edges": graph.edges, "undirected": graph.undirected},
             "notes": list(self.notes),
         }
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw the strengths, on these matplotlib axes or on new ones."""
+        from pyscore._plots import plot_strengths
+
+        return plot_strengths(ax, self.edge_rows[::2], self.threshold)
 
     def _describe(self) -> tuple[str, list[Section], tuple[str, ...]]:
         rows = self.edge_rows[::2]

@@ -5,24 +5,25 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pyscore._display import Section, on_rows
+from pyscore._display import Displayed, Section, finite, frame, on_rows, records
 from pyscore.errors import PyscoreError
 from pyscore.graph import Graph
 from pyscore.learning import Search, SearchResult
+from pyscore.network.fitting import checked_prior
 from pyscore.scores import Score
 from pyscore.scores.parameters import Number
+from pyscore.stats.folds import Folds
 from pyscore.stats.statistics import Statistics
 from pyscore.table import as_table
 from pyscore.validation.folds import DEFAULT_FOLDS, make_folds
-from pyscore.validation.held_out import Repeat, Split
+from pyscore.validation.held_out import Split
+from pyscore.validation.learner import Learner, score_statistics
 from pyscore.validation.losses import Losses
-from pyscore.validation.nodes import checked_prior
-from pyscore.validation.results import Result, finite, frame, records, score_record
-from pyscore.validation.samples import Learner, score_statistics
-from pyscore.validation.spread import spread, worker_count
+from pyscore.validation.tasks import run_tasks, worker_count
 
 if TYPE_CHECKING:
     import polars as pl
+    from matplotlib.axes import Axes
 
 _MEASURES = ("loss", "standard_error", "excess", "excess_error", "edges", "best")
 
@@ -56,16 +57,15 @@ def tune(
         Learner(score.replace(**dict(zip(grid, values, strict=True))), search)
         for values in product(*grid.values())
     ]
-    [drawn] = make_folds(statistics.dataset, folds, 1, None, search.seed)
-    if len(drawn) < 2:
+    [repeat] = make_folds(statistics.dataset, folds, 1, None, search.seed)
+    if (count := len(repeat.folds)) < 2:
         raise PyscoreError("One fold cannot tell whether a difference in loss is luck. Give at least two.")
-    repeat = Repeat(statistics.dataset, drawn, prior_size, 1)
     # A fold's settings stay together to share its statistics, unless that would leave workers idle.
     batches = np.array_split(
-        range(len(learners)), min(len(learners), -(-worker_count(executor) // (len(drawn) + 1)))
+        range(len(learners)), min(len(learners), -(-worker_count(executor) // (count + 1)))
     )
-    items = [(fold, batch) for fold in (None, *range(len(drawn))) for batch in batches]
-    answers, warned = spread("Tuning", "fold", _tried, items, (repeat, learners), executor)
+    items = [(fold, batch) for fold in (None, *range(count)) for batch in batches]
+    answers, warned = run_tasks("Tuning", "fold", _tried, items, (repeat, learners, prior_size), executor)
     flat = [answer for batch in answers for answer in batch]
     losses = [Losses([repeat], flat[len(learners) + at :: len(learners)]) for at in range(len(learners))]
     lowest = min(losses, key=lambda own: own.loss)
@@ -109,14 +109,14 @@ def _grid(score: Score, asked: dict[str, Any]) -> dict[str, list[Any]]:
     return grid
 
 
-def _tried(item: tuple[int | None, np.ndarray], shared: tuple[Repeat, list[Learner]]) -> list[Any]:
+def _tried(item: tuple[int | None, np.ndarray], shared: tuple[Folds, list[Learner], float]) -> list[Any]:
     """Some settings' outcomes on a fold or, for None, their graphs from all rows."""
-    (fold, batch), (repeat, learners) = item, shared
+    (fold, batch), (repeat, learners, prior_size) = item, shared
     if fold is not None:
-        split = Split(repeat, fold)
-        return [split.outcome(learners[at]) for at in batch]
+        split = Split(repeat, fold, prior_size)
+        return [split.outcome(split.learn(learners[at], quiet=True)) for at in batch]
     statistics = Statistics(repeat.dataset)
-    return [learners[at].found(statistics, 1.0) for at in batch]
+    return [learners[at].found(statistics, 1.0, quiet=at > 0) for at in batch]
 
 
 class Trial:
@@ -143,7 +143,7 @@ class Trial:
         return f"<Trial of {self.score!r}: loss {self.loss:.4f}, {self.edges:,} edges>"
 
 
-class Tuning(Result):
+class Tuning(Displayed):
     """`best` is the score with the fewest edges whose loss is within a standard error of the lowest."""
 
     def __init__(
@@ -197,7 +197,7 @@ class Tuning(Result):
         for record, trial in zip(trials, self.trials, strict=True):
             record["graph"] = {"edges": trial.graph.edges, "undirected": trial.graph.undirected}
         return {
-            "best": score_record(self.best),
+            "best": self.best.to_dict(),
             "loss": finite(self.best_trial.loss),
             "rows": self.rows,
             "method": self.method,
@@ -205,16 +205,24 @@ class Tuning(Result):
             "notes": list(self.notes),
         }
 
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw the losses against the parameter with most values, on these matplotlib axes or on new ones."""
+        from pyscore._plots import Point, plot_curves
+
+        name = max(
+            self.parameters, key=lambda name: len({getattr(trial.score, name) for trial in self.trials})
+        )
+        curves: dict[str, list[Point]] = {}
+        for trial in self.trials:
+            others = (f"{other}={getattr(trial.score, other)}" for other in self.parameters if other != name)
+            value = _shown(getattr(trial.score, name))
+            point = Point(value, trial.excess, trial.excess_error, trial.edges, trial is self.best_trial)
+            curves.setdefault(", ".join(others), []).append(point)
+        return plot_curves(ax, type(self.best).__name__, name, curves)
+
     def _describe(self) -> tuple[str, list[Section], tuple[str, ...]]:
         count = len(self.parameters)
-        rows = [
-            (
-                *(f"{value:g}" if isinstance(value, float) else str(value) for value in row[:count]),
-                *row[count:-1],
-                "best" * row[-1],
-            )
-            for row in self.trial_rows
-        ]
+        rows = [(*map(_shown, row[:count]), *row[count:-1], "best" * row[-1]) for row in self.trial_rows]
         header = [*self.parameters, *(name.replace("_", " ") for name in _MEASURES[:-1]), ""]
         title = (
             f"Best: {self.best!r}, with {self.best_trial.edges:,} edges, by {self.method}{on_rows(self.rows)}"
@@ -223,3 +231,7 @@ class Tuning(Result):
 
     def _picture(self) -> str:
         return self.graph._repr_svg_() or ""
+
+
+def _shown(value: Any) -> str:
+    return f"{value:g}" if isinstance(value, float) else str(value)

@@ -15,13 +15,13 @@ import numpy as np
 import polars as pl
 import pytest
 from matplotlib.figure import Figure
+from scipy import special
 from threadpoolctl import threadpool_info
 
 import pyscore as ps
 from pyscore._work import Cancelled, cancelled_by, serial_blas
 from pyscore.cli import main
-from pyscore.validation import discrete
-from pyscore.validation.spread import spread
+from pyscore.validation.tasks import run_tasks
 from tests.validation.tables import DAG, KINDS, table
 
 
@@ -68,7 +68,7 @@ def process_id(item, shared):
 
 
 def assert_sent_once_a_worker(executor, folder):
-    workers, _ = spread("", "", process_id, range(30), Traveller(folder), executor)
+    workers, _ = run_tasks("", "", process_id, range(30), Traveller(folder), executor)
     marks = [int(path.name.partition("-")[0]) for path in folder.iterdir()]
     assert all(marks.count(worker) == 1 for worker in workers)
 
@@ -154,7 +154,7 @@ def test_ctrl_c():
 
 
 def test_ctrl_c_stops_a_logistic_fit_at_its_next_step(monkeypatch):
-    interrupted, steps, log_softmax = threading.Event(), [], discrete._log_softmax
+    interrupted, steps, log_softmax = threading.Event(), [], special.log_softmax
 
     def step(*arguments, **options):
         steps.append(threading.current_thread())
@@ -164,7 +164,7 @@ def test_ctrl_c_stops_a_logistic_fit_at_its_next_step(monkeypatch):
         return log_softmax(*arguments, **options)
 
     monkeypatch.setenv("PYSCORE_THREADS", "1")
-    monkeypatch.setattr(discrete, "_log_softmax", step)
+    monkeypatch.setattr(special, "log_softmax", step)
     with pytest.raises(KeyboardInterrupt):
         ps.cross_validate(table("mixed"), DAG)
     interrupted.set()

@@ -1,12 +1,10 @@
-"""The rows to validate on, and parts of them."""
+"""A score and a search, to be run on many folds or resamples."""
 
-from itertools import filterfalse
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from pyscore.errors import PyscoreError, listed, warn
-from pyscore.graph import Graph
+from pyscore.errors import PyscoreError, warn
 from pyscore.graph.edges import parent_lists
 from pyscore.learning import Search, SearchResult
 from pyscore.learning.default import choose_score
@@ -16,16 +14,16 @@ from pyscore.scores.custom import CustomScore
 from pyscore.stats.statistics import Statistics
 from pyscore.table import Table
 
-MOST_LISTED_UNITS = 2**24
-"""Up to this many counted units are drawn one by one, so that they fall exactly as repeated rows would."""
-
 
 class Learner(NamedTuple):
     score: Score
     search: Search
 
-    def found(self, statistics: Statistics, share: float, quiet: bool = False) -> SearchResult:
-        """The search's answer on this share of the table. Unless `quiet`, exact relations in it are named."""
+    def found(self, statistics: Statistics, share: float, quiet: bool) -> SearchResult:
+        """The search's answer on this share of the table. Unless `quiet`, exact relations are named.
+
+        Those of the whole table show in any sample, so all samples but one can be quiet.
+        """
         scorer = Scorer(self.score.for_sample(share), statistics)
         found = self.search.arcs(scorer)
         for note in found.notes:
@@ -38,18 +36,6 @@ class Learner(NamedTuple):
 def warn_of_singularities(scorer: Scorer, arcs: np.ndarray) -> None:
     """A search is silent about exact relations. Scoring its graph names them, as in `learn`."""
     scorer.terms(enumerate(parent_lists(len(scorer.names), arcs)))
-
-
-def graph_statistics(table: Table, graph: Graph) -> tuple[Statistics, Graph, tuple[str, ...]]:
-    """The graph's columns, the DAG to fit, and what to say about them."""
-    statistics, notes = Statistics.of(table, "mixed", graph.nodes, "the model"), []
-    if not graph.is_dag:
-        notes.append("Undirected edges were fitted as directed in a consistent DAG.")
-    if statistics.missing.estimated and statistics.discrete.any():
-        notes.append("EM served the families of continuous columns. The others used their complete rows.")
-    if unused := list(filterfalse(set(graph.nodes).__contains__, table.names)):
-        notes.append(f"Not in the graph, and so playing no part: {listed(unused)}.")
-    return statistics, graph.dag(), tuple(notes)
 
 
 def score_statistics(table: Table, score: Any) -> tuple[Statistics, Score, tuple[str, ...]]:

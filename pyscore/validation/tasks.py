@@ -14,11 +14,11 @@ from pyscore.errors import Warned, held_back, warn
 Result = TypeVar("Result")
 Task = Callable[[Any, Any], Result]
 
-_MOST_SCATTERS = 3
-_MOST_WARNINGS = 10
+_MOST_SCATTERS = 3  # A cluster that loses the data so often will not finish.
+_MOST_WARNINGS = 10  # Each fold may word its own, and more would bury the result.
 
 
-def spread(
+def run_tasks(
     label: str, unit: str, task: Task[Result], items: Sequence[Any], shared: Any, executor: Any
 ) -> tuple[list[Result], tuple[str, ...]]:
     """`task(item, shared)` for each item, in order. Each distinct warning is given once, and as a note."""
@@ -29,7 +29,9 @@ def spread(
             job.steps[0] += 1
             return answer
 
-        answers = job.map(here, items) if executor is None else _away(job, executor, task, items, shared)
+        answers = (
+            job.map(here, items) if executor is None else _on_executor(job, executor, task, items, shared)
+        )
     warned = dict(pair for _, own in answers for pair in own.items())
     notes = tuple(warned)[:_MOST_WARNINGS]
     for note in notes:
@@ -47,7 +49,7 @@ def _is_dask(executor: Any) -> bool:
     return hasattr(executor, "scatter")
 
 
-def _away(job: Job, executor: Any, task: Task[Result], items: Sequence[Any], shared: Any) -> list[Any]:
+def _on_executor(job: Job, executor: Any, task: Task[Result], items: Sequence[Any], shared: Any) -> list[Any]:
     if _is_dask(executor):
         return list(_on_dask(job, executor, task, items, shared))
     if isinstance(executor, ThreadPoolExecutor):

@@ -1,0 +1,38 @@
+"""From a node's parents to the columns that it is regressed on. Every regression goes through here."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from pyscore.network.families import Parents
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """The continuous parents, and then an indicator for each level that occurs but the first.
+
+    shares: per discrete parent, how often each level occurs. Without any, those parents get no columns.
+    """
+
+    shares: Sequence[np.ndarray] = ()
+
+    def continuous_columns(self, parents: Parents) -> np.ndarray:
+        return parents.values
+
+    def columns(self, parents: Parents) -> np.ndarray:
+        blocks = [self.continuous_columns(parents)]
+        for codes, shares in zip(parents.codes, self.shares, strict=False):
+            indicated, occurs = _indicated(shares), np.append(shares, 0).take(codes, mode="clip") > 0
+            # A level that never occurred gets the average effect, and not the first level's.
+            blocks.append(np.where(occurs, codes == indicated[:, None], shares[indicated, None]))
+        return np.vstack(blocks)
+
+    def labels(self, continuous: Sequence[str], levels: Sequence[Sequence[str]] = ()) -> list[str]:
+        """A name for each column, from those of the continuous parents and of the discrete ones' levels."""
+        pairs = zip(levels, self.shares, strict=False)
+        return [*continuous, *(names[code] for names, shares in pairs for code in _indicated(shares))]
+
+
+def _indicated(shares: np.ndarray) -> np.ndarray:
+    return np.flatnonzero(shares)[1:]

@@ -1,0 +1,59 @@
+"""A node's parameters as labelled rows, for frames, JSON and printing."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from pyscore.network.gaussian import LinearGaussian
+from pyscore.network.logistic import Logistic
+from pyscore.network.node import Node, parent_labels
+from pyscore.network.probability_table import ProbabilityTable
+
+NODES = {"node": str, "kind": str, "parents": list[str], "sd": float}
+COEFFICIENTS = {"node": str, "given": str, "level": str, "term": str, "estimate": float}
+PROBABILITIES = {"node": str, "given": str, "level": str, "count": float, "probability": float}
+INTERCEPT, DEVIATION, OTHERWISE = "(intercept)", "(sd)", "(otherwise)"
+Row = tuple[Any, ...]
+
+
+def node_row(node: Node) -> Row:
+    own = node.distribution
+    deviation = math.sqrt(own.line.variance) if isinstance(own, LinearGaussian) and not own.lines else None
+    return node.name, own.kind, list(node.parents), deviation
+
+
+def coefficient_rows(node: Node, parents: Sequence[Node]) -> Iterator[Row]:
+    own, (continuous, discrete) = node.distribution, parent_labels(parents)
+    if isinstance(own, Logistic):
+        terms = [INTERCEPT, *own.design.labels(continuous, discrete)]
+        for level, estimates in zip((node.levels or ())[1:], own.log_odds().tolist(), strict=True):
+            yield from ((node.name, "", level, *pair) for pair in zip(terms, estimates, strict=True))
+    elif isinstance(own, LinearGaussian):
+        lines = [
+            (given, own.lines[at], discrete[:0]) for given, at in _in_order(own.configurations, discrete)
+        ]
+        if not lines or len(lines) < math.prod(map(len, discrete)):
+            lines.append((OTHERWISE if lines else "", own.line, discrete))
+        for given, line, indicated in lines:
+            terms = [INTERCEPT, *own.design.labels(continuous, indicated), DEVIATION]
+            estimates = [line.intercept, *map(float, line.slopes), math.sqrt(line.variance)]
+            yield from ((node.name, given, None, *pair) for pair in zip(terms, estimates, strict=True))
+
+
+def probability_rows(node: Node, parents: Sequence[Node]) -> Iterator[Row]:
+    if isinstance(own := node.distribution, ProbabilityTable):
+        for given, at in _in_order(own.configurations, parent_labels(parents)[1]):
+            counts = [None] * own.probabilities.shape[1] if own.counts is None else own.counts[at].tolist()
+            if own.counts is None or any(counts):
+                cells = zip(node.levels or (), counts, own.probabilities[at].tolist(), strict=True)
+                yield from ((node.name, given, *cell) for cell in cells)
+
+
+def _in_order(configurations: np.ndarray, labels: Sequence[Sequence[str]]) -> list[tuple[str, int]]:
+    """Each configuration's label and position, in the order of the parents' levels."""
+    ordered = sorted((codes, at) for at, codes in enumerate(configurations.T.tolist()))
+    return [
+        (", ".join(own[code] for own, code in zip(labels, codes, strict=True)), at) for codes, at in ordered
+    ]

@@ -1,0 +1,68 @@
+"""The distribution of a discrete node with discrete parents."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from pyscore.errors import PyscoreError
+from pyscore.network.families import Parents
+from pyscore.stats.configurations import positions_among
+from pyscore.stats.contingency import Contingency
+
+_SLACK = 1e-6  # Published tables are rounded, to six digits or more.
+
+
+@dataclass(frozen=True, eq=False)
+class ProbabilityTable:
+    """In a configuration of the parents that is not listed, all levels are equally likely."""
+
+    kind: ClassVar[str] = "table"
+    configurations: np.ndarray  # (parent, configuration)
+    probabilities: np.ndarray  # (configuration, level)
+    new_level: np.ndarray | float = 0.0  # per configuration: the chance given to a level that the node lacks
+    counts: np.ndarray | None = None  # the rows behind each probability, if it was fitted
+
+    @classmethod
+    def from_values(cls, values: Any) -> Self:
+        """From an array with an axis for each parent, and a last one for the node's own levels.
+
+        >>> ProbabilityTable.from_values([[0.9, 0.1], [0.2, 0.8]]).configurations
+        array([[0, 1]], dtype=uint16)
+        """
+        values = np.array(values, float, ndmin=1)
+        probabilities = values.reshape(-1, values.shape[-1])
+        totals = probabilities.sum(axis=1, keepdims=True)
+        if (wrong := ~(abs(totals - 1) <= _SLACK) | (probabilities < 0)).any():
+            found = probabilities[wrong.any(axis=1)][0].tolist()
+            raise PyscoreError(f"{found} are no probabilities. Give numbers from 0 that sum to 1.")
+        grid = np.indices(values.shape[:-1], np.uint16).reshape(values.ndim - 1, len(probabilities))
+        return cls(grid, probabilities / totals)
+
+    def log_density(self, outcome: np.ndarray, parents: Parents) -> np.ndarray:
+        return self._logs(positions_among(self.configurations, parents.codes), outcome)
+
+    def log_likelihood(self, contingency: Contingency) -> float:
+        """The sum of `log_density` over rows that are known by their counts."""
+        given, outcome = cells = contingency.counts.nonzero()
+        if contingency.configurations is not self.configurations:  # The two sides of a fold share theirs.
+            given = positions_among(self.configurations, contingency.configurations)[given]
+        return float(contingency.counts[cells] @ self._logs(given, outcome))
+
+    def draw(self, parents: Parents, random: np.random.Generator) -> np.ndarray:
+        given, table = positions_among(self.configurations, parents.codes), self._extended()[:, :-1]
+        given, levels = given % len(table), table.shape[1]
+        # Configuration j's levels divide the interval from j to j + 1, so one search serves all rows.
+        bounds = np.minimum(table.cumsum(axis=1)[:, :-1], 1) + np.arange(len(table))[:, None]
+        return bounds.ravel().searchsorted(given + random.random(len(given)), "right") - given * (levels - 1)
+
+    def _logs(self, given: np.ndarray, outcome: np.ndarray) -> np.ndarray:
+        with np.errstate(divide="ignore"):
+            return np.log(self._extended()[given, np.minimum(outcome, self.probabilities.shape[1])])
+
+    def _extended(self) -> np.ndarray:
+        """With a last row for any other configuration, and a last column for any new level."""
+        listed, levels = self.probabilities.shape
+        table = np.empty((listed + 1, levels + 1))
+        table[:-1, :-1], table[:-1, -1], table[-1] = self.probabilities, self.new_level, 1 / levels
+        return table
