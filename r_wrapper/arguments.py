@@ -27,10 +27,10 @@ def columns_from(data: Plain) -> Iterator[Column]:
     for kind in kinds:
         if kind == "number":
             yield next(measured)
-        elif kind in ("factor", "text"):
+        elif kind in ("factor", "ordered", "text"):
             cells, count = next(coded)
             levels = list(islice(labels, count))
-            yield Factor(cells, levels) if kind == "factor" else Text(cells, levels)
+            yield Text(cells, levels) if kind == "text" else Factor(cells, levels, kind == "ordered")
         else:
             yield Unusable(kind)
 

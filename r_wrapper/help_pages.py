@@ -1,4 +1,4 @@
-"""A score's R help page, from its docstring and its parameters."""
+"""R's help pages on the scores and on the options of a table, from what Python declares."""
 
 import inspect
 import re
@@ -8,11 +8,12 @@ from pyscore.r_wrapper.registry import r_name
 from pyscore.r_wrapper.wording import in_r_terms
 from pyscore.scores import Score
 from pyscore.scores.parameters import Parameter
+from pyscore.table import Table
 
 _EXAMPLE_DATA = {"discrete": "learning.test", "continuous": "gaussian.test", "mixed": "gaussian.test"}
 
 
-def help_page(kind: type[Score]) -> str:
+def score_page(kind: type[Score]) -> str:
     name, data = r_name(kind), _EXAMPLE_DATA[kind.reading]
     summary, *details = (inspect.getdoc(kind) or name).split(">>>")[0].strip().split("\n\n")
     formals = [f"{key} = {in_r_terms(repr(one.default))}" for key, one in kind.parameters.items()]
@@ -27,6 +28,25 @@ def help_page(kind: type[Score]) -> str:
         "value": r"A score for \code{\link{ps_score}}, \code{\link{ps_learn}} and the rest.",
         "examples": f"ps_score(hc({data}), {data}, {name}())",
     }
+    return _page(sections)
+
+
+def options_page() -> str:
+    """Table's docstring explains each option in an entry of the form "name, name: text"."""
+    entries = re.findall(r"^([a-z_, ]+): (.*(?:\n .*)*)", inspect.getdoc(Table) or "", re.MULTILINE)
+    items = "\n".join(rf"\item{{\code{{{names}}}}}{{{_paragraph(text)}}}" for names, text in entries)
+    description = rf"Every function that takes data takes these in \code{{\dots}}. \describe{{{items}}}"
+    return _page(
+        {
+            "name": "ps_options",
+            "alias": "ps_options",
+            "title": "How to Read the Data",
+            "description": description,
+        }
+    )
+
+
+def _page(sections: dict[str, str]) -> str:
     return "".join(f"\\{section}{{{text}}}\n" for section, text in sections.items())
 
 

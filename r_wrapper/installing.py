@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from pyscore.errors import PyscoreError
-from pyscore.r_wrapper.help_pages import help_page
+from pyscore.r_wrapper.help_pages import options_page, score_page
 from pyscore.r_wrapper.registry import INSTALL_R, R_SOURCE, install_advice, installation, r_name
 from pyscore.scores import SCORES
 
@@ -40,7 +40,8 @@ def stage(folder: Path) -> Path:
     # Written afresh, because a copy would inherit the permissions of a read-only installation.
     files = {path.relative_to(R_SOURCE): path.read_bytes() for path in R_SOURCE.rglob("*") if path.is_file()}
     files[Path("inst/installation.json")] = json.dumps(installation()).encode()
-    files |= {Path(f"man/{r_name(kind)}.Rd"): help_page(kind).encode() for kind in SCORES.values()}
+    files[Path("man/ps_options.Rd")] = options_page().encode()
+    files |= {Path(f"man/{r_name(kind)}.Rd"): score_page(kind).encode() for kind in SCORES.values()}
     for name, content in files.items():
         (package / name).parent.mkdir(parents=True, exist_ok=True)
         (package / name).write_bytes(content)

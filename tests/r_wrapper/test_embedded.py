@@ -168,6 +168,11 @@ def test_functions_take_a_bn_as_it_is(r, frame):
         from_bn(r["asia"])
 
 
+def test_a_graph_with_latin_1_names_comes_to_python(r):
+    bn = r('empty.graph(c(iconv("caf\\u00e9", "UTF-8", "latin1"), "b"))')
+    assert from_bn(bn).nodes == ("café", "b")
+
+
 def test_another_thread_can_call_r(r):
     graphs = []
     thread = threading.Thread(target=lambda: graphs.append(from_bn(to_bn(CHAIN))))

@@ -1,5 +1,6 @@
 """The R package, installed as a user installs it, and under each host in a process of its own."""
 
+import inspect
 import os
 import re
 import shutil
@@ -129,6 +130,15 @@ def test_every_registered_score_has_a_constructor_and_a_help_page(rscript):
         f'writeLines(strsplit(Sys.getenv("NAMES"), " ")[[1]], "names"); {code}', NAMES=" ".join(names)
     )
     assert done.stdout.split() == [word for name in ps.SCORES for word in (name, "1")]
+
+
+def test_every_option_of_a_table_is_taken_and_explained(rscript):
+    options = list(inspect.signature(ps.Table).parameters)[1:]
+    code = f"""
+ps_score(empty.graph("ALG"), marks, {", ".join(f"{name} = NULL" for name in options)})
+tools::Rd2txt(tools::Rd_db("pyscore")$ps_options.Rd)
+"""
+    assert set(options) <= set(re.findall(r"\w+", rscript(code).stdout))
 
 
 def test_a_new_score_needs_no_r_code(tmp_path):

@@ -12,10 +12,10 @@ plain_data <- function(data, ...) {
   rows <- nrow(data)
   data <- unname(unclass(data))
   kinds <- vapply(data, kind_of, "")
-  usable <- kinds %in% c("factor", "number", "text")
+  usable <- kinds %in% c("factor", "ordered", "number", "text")
   data[usable] <- lapply(data[usable], bare)
   data[kinds == "text"] <- lapply(data[kinds == "text"], function(text) factor(text, unique(text)))
-  coded <- data[kinds == "factor" | kinds == "text"]
+  coded <- data[usable & kinds != "number"]
   labels <- lapply(coded, attr, "levels")
   list(
     names = columns, kinds = kinds, rows = rows, options = options,
@@ -24,9 +24,9 @@ plain_data <- function(data, ...) {
   )
 }
 
-# "factor", "number", "text", or why the column is of no use.
+# "factor", "ordered", "number", "text", or why the column is of no use.
 kind_of <- function(column) {
-  if (is.factor(column)) return("factor")
+  if (is.factor(column)) return(if (is.ordered(column)) "ordered" else "factor")
   if (NCOL(column) != 1) return("holds a matrix or a data frame")
   if (is.numeric(column)) return("number")
   if (is.character(column) || is.logical(column)) return("text")

@@ -14,7 +14,7 @@ ps_boot(data, score = NULL, method = "boss", resamples = 200, scheme = "subsampl
 \item{scheme}{\code{"subsample"} draws 63.2\% of the rows without replacement. \code{"bnlearn"} draws as many rows
   as there are, with replacement, which makes false edges look stronger.}
 \item{seed}{The seed of all random choices. \code{set.seed()} plays no part.}
-\item{\dots}{How to read the data: see \link{pyscore-package}.}
+\item{\dots}{How to read the data: see \link{ps_options}.}
 }
 \value{A \code{bn.strength}, with the attribute \code{pyscore} as in \code{\link{ps_cv}}.}
 \examples{

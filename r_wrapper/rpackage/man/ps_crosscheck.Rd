@@ -9,7 +9,7 @@
 \item{score}{A score, such as \code{bdeu()}, or its name. With \code{NULL}, the columns decide.}
 \item{folds}{If given, cross-validation is compared too, on this many folds that both sides share.}
 \item{seed}{Draws the folds.}
-\item{\dots}{How to read the data: see \link{pyscore-package}.}
+\item{\dots}{How to read the data: see \link{ps_options}.}
 }
 \value{
 A list. \code{agrees} is \code{TRUE} only if bnlearn ran and every number is within a relative 1e-9 of ours.

@@ -8,7 +8,7 @@ as a fold or a resample, and works on PSOCK and forked clusters.
 \usage{ps_custom_score(score = NULL, missing = NULL)}
 \arguments{
 \item{score}{A score, such as \code{bdeu()}, or its name. With \code{NULL}, the columns decide.}
-\item{missing}{How to treat \code{NA}: see \link{pyscore-package}.}
+\item{missing}{How to treat \code{NA}: see \link{ps_options}.}
 }
 \details{
 bnlearn's thresholds assume the scale of the log-likelihood, so the BIC scores are half those of

@@ -19,7 +19,7 @@ ps_learn(data, score = NULL, method = "auto", whitelist = NULL, blacklist = NULL
 \item{start}{A \code{bn} to begin from.}
 \item{restarts}{For \code{"boss"} and \code{"grasp"}, about how many more runs' work to spend.}
 \item{time_limit}{Seconds, after which the best graph so far is returned.}
-\item{\dots}{How to read the data: see \link{pyscore-package}.}
+\item{\dots}{How to read the data: see \link{ps_options}.}
 }
 \value{
 A \code{bn}. Its \code{learning$pyscore} holds the \code{score} and \code{method} that were used, the

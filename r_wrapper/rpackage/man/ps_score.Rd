@@ -10,7 +10,7 @@
 \item{by.node}{Whether to give each node's score.}
 \item{scale}{\code{"pyscore"} for the numbers that Python gives, or \code{"bnlearn"} or \code{"tetrad"} for
   those that the tool prints. A setting that the tool lacks is an error.}
-\item{\dots}{How to read the data: see \link{pyscore-package}.}
+\item{\dots}{How to read the data: see \link{ps_options}.}
 }
 \value{A number, or a vector named by node.}
 \examples{

@@ -9,19 +9,10 @@ The Python library pyscore, as functions that take and return bnlearn's objects:
 see \code{\link{ps_make_score}}.
 }
 \section{Data}{
-Data is a data frame, a tibble or a matrix. Factors, ordered or not, are discrete with all their levels.
-Character and logical columns are discrete. Numbers are read as the score demands; a score for mixed data takes
-whole numbers with at most 10 distinct values for category codes. These options go in \code{\dots}:
-\describe{
-\item{\code{missing}}{\code{"drop"} (the default) uses complete rows, \code{"available"} each family's complete
-  rows, and \code{"em"} an estimated covariance.}
-\item{\code{weights}}{A column's name, or one number a row.}
-\item{\code{weight_kind}}{\code{"frequency"} for counts of repeated rows, or \code{"sampling"}, as in a survey. Whole
-  weights need it, unless the table is plainly one of counts.}
-\item{\code{discrete}, \code{continuous}}{Columns whose kind is declared and not inferred.}
-\item{\code{columns}, \code{exclude}}{The columns to use, and those to leave out.}
-\item{\code{missing_values}}{Further marks for a missing value, such as -99.}
-}
+Data is a data frame, a tibble or a matrix. Factors are discrete with all their levels, and ordered ones are
+ordinal. Character and logical columns are discrete. Numbers are read as the score demands; a score for mixed data
+may take whole numbers for category codes. Whatever \code{is.na} calls missing is missing.
+\link{ps_options} lists the arguments that change how data is read.
 }
 \section{Conditions}{
 Errors have the class \code{pyscore_error}, and warnings \code{pyscore_warning}. A warning about constant or

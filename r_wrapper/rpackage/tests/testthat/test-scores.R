@@ -64,6 +64,13 @@ test_that("NA is missing in every kind of column", {
   expect_false(ps_score(dag, data, missing = "em") == total)
 })
 
+test_that("an ordered factor keeps its order", {
+  dag <- model2network("[agegp][alcgp|agegp]")
+  expect_close(ps_score(dag, esoph, bdeu(), ordinal = "agegp"), ps_score(dag, esoph, bdeu()))
+  unordered <- transform(esoph, agegp = factor(agegp, ordered = FALSE))
+  expect_refusal(ps_score(dag, unordered, bdeu(), ordinal = "agegp"), "order of its levels")
+})
+
 test_that("what is.na calls missing is missing", {
   # As haven's labelled_spss does, this class keeps -99 and calls it missing.
   registerS3method("is.na", "marked", function(x) unclass(x) %in% c(-99, attr(x, "code")), baseenv())
