@@ -45,6 +45,7 @@ def read_utf8(path: FilePath) -> bytes:
         xopen(io.BytesIO(Path(path).expanduser().read_bytes()), "rb", threads=0) as file,
     ):
         raw = file.read()
+    # Valid UTF-8 is never left to a guess. UTF-16 can pass for it, but for its zero bytes.
     if b"\0" in raw or not (raw.isascii() or raw.decode(errors="ignore").encode() == raw):
         from charset_normalizer import from_bytes
 
@@ -141,11 +142,3 @@ def split_cells(lines: Iterable[str], separator: str) -> Iterator[Row]:
         start, row = line, [""]
     if row:
         raise PyscoreError(f"Line {start} opens a quote that is never closed. Close it or delete it.")
-
-
-def read_cells(path: FilePath) -> list[list[str]]:
-    """The rows of a small delimited file, with cells stripped and empty rows gone."""
-    text = read_text(path)
-    with reading(path):
-        separator = find_separator("\n".join(text.split("\n", 100)[:100]))
-        return [cells for _, cells in split_cells(io.StringIO(text), separator)]

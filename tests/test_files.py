@@ -2,7 +2,7 @@ import gzip
 
 import pytest
 
-from pyscore._files import read_cells, read_text, write_text
+from pyscore._files import find_separator, read_text, split_cells, write_text
 from pyscore.errors import PyscoreError
 
 TEXT = "größe,µg\nSão Paulo,€5\n"
@@ -50,11 +50,7 @@ def test_a_failed_write_is_named_and_leaves_nothing(tmp_path):
 
 
 @pytest.mark.parametrize("separator", [",", ";", "\t", "|", " ", "   ", ", "])
-def test_cells_are_found_under_any_separator(tmp_path, separator):
-    (tmp_path / "a").write_text('from@to\n\na@"b c"\nd@e\n'.replace("@", separator))
-    assert read_cells(tmp_path / "a") == [["from", "to"], ["a", "b c"], ["d", "e"]]
-
-
-def test_an_empty_file_has_no_cells(tmp_path):
-    (tmp_path / "a").write_text("")
-    assert read_cells(tmp_path / "a") == []
+def test_cells_are_found_under_any_separator(separator):
+    text = 'from@to\n\na@"b c"\nd@e\n'.replace("@", separator)
+    rows = split_cells(text.splitlines(keepends=True), find_separator(text))
+    assert list(rows) == [(1, ["from", "to"]), (3, ["a", "b c"]), (4, ["d", "e"])]

@@ -30,6 +30,6 @@ def run(arguments: Namespace) -> None:
         checked_threshold(arguments.threshold)
         if arguments.output is None:
             raise PyscoreError("--threshold is about the graph written. Give --output too.")
-    table, keywords = options.table_of(arguments), validating.keywords(arguments, "resamples", "scheme")
+    table, keywords = options.table_of(arguments), options.search_of(arguments, "resamples", "scheme")
     result = bootstrap(table, options.score_of(arguments, table), **keywords)
     validating.report(result, arguments, result.consensus(arguments.threshold))

@@ -34,5 +34,5 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     validating.check_outputs(arguments)
     table, graph = options.table_of(arguments), arguments.graph and read_graph(arguments.graph)
-    keywords = validating.keywords(arguments, "folds", "repeats", "holdout", "prior_size")
+    keywords = options.search_of(arguments, "folds", "repeats", "holdout", "prior_size")
     validating.report(cross_validate(table, graph, options.score_of(arguments, table), **keywords), arguments)

@@ -43,10 +43,8 @@ def run(arguments: Namespace) -> None:
     # Checked first, so that a long search is not lost to a misspelt name.
     kind = arguments.output and (arguments.format or format_of(arguments.output))
     table = options.table_of(arguments)
-    names = ("method", "knowledge", "max_parents", "seed", "start", "restarts", "time_limit")
-    found = learn(
-        table, options.score_of(arguments, table), **{name: getattr(arguments, name) for name in names}
-    )
+    keywords = options.search_of(arguments, "start", "restarts", "time_limit")
+    found = learn(table, options.score_of(arguments, table), **keywords)
     options.show(found, arguments)
     if kind:
         write_graph(found.dag if arguments.dag or kind == "bnlearn" else found.graph, arguments.output, kind)

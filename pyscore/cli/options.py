@@ -11,14 +11,8 @@ from pyscore.scores import SCORES, Score, make_score
 from pyscore.scores.parameters import Parameter
 from pyscore.search.methods import METHODS
 from pyscore.table import Table
+from pyscore.table.options import OPTIONS, Options
 
-_NAME_LISTS = {
-    "columns": "use only these columns",
-    "exclude": "leave these columns out",
-    "discrete": "read these columns as categories",
-    "continuous": "read these columns as measurements",
-    "ordinal": "read these columns as categories in an order, such as ratings",
-}
 _WORDS = {"true": True, "false": False, "none": None}
 
 
@@ -30,29 +24,19 @@ def add_data(parser: ArgumentParser) -> None:
         help="a table (CSV, TSV, text, xlsx, Parquet, Arrow) or a covariance file",
     )
     group = parser.add_argument_group("reading the table")
-    for name, text in _NAME_LISTS.items():
-        group.add_argument(f"--{name}", nargs="+", action="extend", metavar="NAME", help=text)
-    group.add_argument(
-        "--missing", choices=("drop", "available", "em"), help="how to treat gaps (default: drop)"
-    )
-    group.add_argument(
-        "--missing-values",
-        nargs="+",
-        action="extend",
-        metavar="MARK",
-        help="further marks for a gap, such as -99",
-    )
-    group.add_argument("--weights", metavar="NAME", help="the column that weights the rows")
-    group.add_argument(
-        "--weight-kind",
-        choices=("sampling", "frequency"),
-        help="whether the weights are a survey's, or counts of repeated rows",
-    )
+    for name, (text, takes) in OPTIONS.items():
+        form: dict[str, Any] = (
+            {"choices": takes} if isinstance(takes, tuple) else {"metavar": takes.removesuffix("s").upper()}
+        )
+        if takes in ("names", "marks"):
+            form |= {"nargs": "+", "action": "extend"}
+        if default := Options._field_defaults[name]:
+            text += f" (default: {default})"
+        group.add_argument(f"--{name.replace('_', '-')}", help=text, **form)
 
 
 def table_of(arguments: Namespace) -> Table:
-    names = (*_NAME_LISTS, "missing", "missing_values", "weights", "weight_kind")
-    return Table(arguments.data, **{name: getattr(arguments, name) for name in names})
+    return Table(arguments.data, **{name: getattr(arguments, name) for name in OPTIONS})
 
 
 def add_score(parser: ArgumentParser, nargs: str | None = None) -> None:
@@ -97,6 +81,13 @@ def add_search(parser: ArgumentParser, method: str | None = "auto") -> None:
     group.add_argument(
         "--seed", type=int, default=0, metavar="N", help="the seed of all random choices (default: 0)"
     )
+
+
+def search_of(arguments: Namespace, *others: str) -> dict[str, Any]:
+    """The search's keyword arguments, and these others."""
+    return {
+        name: getattr(arguments, name) for name in ("method", "knowledge", "max_parents", "seed", *others)
+    }
 
 
 def add_json(parser: ArgumentParser) -> None:

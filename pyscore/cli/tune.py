@@ -29,5 +29,5 @@ def run(arguments: Namespace) -> None:
         score = (score or choose_score(table)[0]).replace(**held)
         if not grid and usual_parameter(score) in held:
             grid = {name: [value] for name, value in held.items()}
-    result = tune(table, score, **validating.keywords(arguments, "folds", "prior_size"), **grid)
+    result = tune(table, score, **options.search_of(arguments, "folds", "prior_size"), **grid)
     validating.report(result, arguments, result.graph)

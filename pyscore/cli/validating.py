@@ -3,7 +3,6 @@
 import io
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
-from typing import Any
 
 from pyscore._files import write_bytes
 from pyscore.cli import options
@@ -39,11 +38,6 @@ def add_outputs(parser: ArgumentParser, graph: str | None = None) -> None:
         "--plot", metavar="FILE", type=Output, help=f"draw the result as {', '.join(_PICTURES)}"
     )
     options.add_json(parser)
-
-
-def keywords(arguments: Namespace, *names: str) -> dict[str, Any]:
-    """These arguments and the search's."""
-    return {name: getattr(arguments, name) for name in ("method", "knowledge", "max_parents", "seed", *names)}
 
 
 def check_outputs(arguments: Namespace) -> None:

@@ -10,7 +10,7 @@ TELLING_ROWS = 512  # The first rows usually show every level, which spares a pa
 
 
 class Factor(NamedTuple):
-    """A category with declared levels. Codes count from 0, and a negative one is a gap."""
+    """A category with declared levels. Codes count from 0, and a negative one is missing."""
 
     codes: np.ndarray
     levels: Sequence[str]
@@ -32,7 +32,7 @@ class Categories(NamedTuple):
 
 
 class Text(NamedTuple):
-    """Cells as codes into their distinct labels, which may yet prove to be numbers or gaps."""
+    """Cells as codes into their distinct labels, which may yet prove to be numbers or missing."""
 
     codes: np.ndarray
     labels: Sequence[str]
@@ -53,7 +53,9 @@ Column = np.ndarray | Factor | Text | Unusable
 
 def label_of(value: object) -> str:
     """The name of a level, which is the same for 2 and 2.0."""
-    if isinstance(value, float | np.floating) and value.is_integer() and abs(float(value)) < 1e18:
+    if (
+        isinstance(value, float | np.floating) and value.is_integer() and abs(float(value)) < 1e18
+    ):  # As an int64.
         return str(int(value))
     return "" if value is None else str(value)
 
@@ -73,7 +75,7 @@ def library_of(value: object) -> str:
     return ""
 
 
-def reduce(column: Any) -> Column:
+def as_column(column: Any) -> Column:
     """Numbers are not copied, and polars is called only for a polars column."""
     if type(column) is np.ndarray:
         return _from_numpy(column)
@@ -88,14 +90,14 @@ def reduce(column: Any) -> Column:
             return _from_pandas(getattr(column, "array", column))
     if isinstance(column, np.ma.MaskedArray):
         numeric = column.dtype.kind in "fiu"
-        return reduce(np.ma.filled(column.astype(float), np.nan) if numeric else column.tolist())
+        return as_column(np.ma.filled(column.astype(float), np.nan) if numeric else column.tolist())
     if isinstance(column, np.ndarray) or all(type(cell) in (int, float) for cell in column):
         return _from_numpy(np.asarray(column))
     return from_cells(column)
 
 
 def from_cells(cells: Sequence[Any]) -> Text | Unusable:
-    """Reduce Python objects."""
+    """Python objects as text."""
     try:
         index = {cell: code for code, cell in enumerate(dict.fromkeys(cells))}
     except TypeError:
@@ -112,11 +114,8 @@ def _checked(factor: Factor) -> Factor | Unusable:
     codes, count = np.asarray(factor.codes), len(factor.levels)
     if codes.ndim != 1 or codes.dtype.kind not in "iu" or (len(codes) and codes.max() >= count):
         return Unusable(f"is a Factor whose codes are not whole numbers below its {count} levels")
-    return Factor(
-        codes.astype(np.intp) if codes.dtype == np.uint64 else codes,
-        [label_of(level) for level in factor.levels],
-        factor.ordered,
-    )
+    codes = codes.astype(np.intp) if codes.dtype == np.uint64 else codes
+    return Factor(codes, [label_of(level) for level in factor.levels], factor.ordered)
 
 
 def _from_numpy(array: np.ndarray) -> Column:
@@ -152,9 +151,8 @@ def _from_polars(series: Any) -> Column:
 
     dtype = series.dtype
     if dtype.is_numeric():
-        return (
-            series.cast(pl.Float64) if dtype.is_decimal() or str(dtype).endswith("128") else series
-        ).to_numpy()
+        unknown_to_numpy = dtype.is_decimal() or str(dtype).endswith("128")
+        return (series.cast(pl.Float64) if unknown_to_numpy else series).to_numpy()
     if dtype == pl.Object:
         return from_cells(series.to_list())
     cells = series.to_arrow(compat_level=pl.CompatLevel.newest())
@@ -162,38 +160,31 @@ def _from_polars(series: Any) -> Column:
 
 
 def from_arrow(cells: Any, declared: Categories | None = None) -> Column:
-    """Reduce an Arrow array, whole or in chunks."""
+    """An Arrow array, whole or in chunks."""
     import pyarrow as pa
+    from pyarrow import types
 
-    cells = pa.chunked_array([cells]) if isinstance(cells, pa.Array) else cells
     kind = cells.type
-    if pa.types.is_temporal(kind):
+    if types.is_temporal(kind):
         return Unusable("holds dates or times")
-    if pa.types.is_nested(kind):
-        return Unusable("holds lists or other nested values")
-    if "binary" in str(kind) or isinstance(kind, pa.BaseExtensionType):
+    if types.is_nested(kind) or "binary" in str(kind) or isinstance(kind, pa.BaseExtensionType):
         return Unusable(f"holds values of type {kind}")
-    if declared is None and (
-        pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind)
-    ):
-        return _as_numpy(cells.cast(pa.float64(), safe=False) if pa.types.is_decimal(kind) else cells)
-    if declared is None and pa.types.is_boolean(kind) and not cells.null_count:
+    if types.is_decimal(kind) or types.is_null(kind):
+        cells = cells.cast(pa.float64(), safe=False)
+    if declared is None and (types.is_integer(kind) or types.is_floating(cells.type)):
+        return _as_numpy(cells)
+    if declared is None and types.is_boolean(kind) and not cells.null_count:
         return _as_numpy(cells.cast(pa.uint8())).view(bool)
     coded = (
-        (cells.cast(pa.string()) if pa.types.is_null(kind) else cells).dictionary_encode().combine_chunks()
+        pa.chunked_array(getattr(cells, "chunks", [cells]), cells.type).dictionary_encode().combine_chunks()
     )
     indices, values = coded.indices, coded.dictionary.to_pylist()
-    codes = _as_numpy(
-        pa.chunked_array([indices.cast(pa.int32()).fill_null(-1) if indices.null_count else indices])
-    )
-    if declared is None and not pa.types.is_dictionary(kind):
-        return Text(codes, list(map(label_of, values)))
+    codes = _as_numpy(indices.cast(pa.int32()).fill_null(-1) if indices.null_count else indices)
     if declared is None:  # A dictionary may be shared with other columns, so keep the labels that occur.
-        kept = list(
-            compress(values, occurring(codes[codes >= 0] if indices.null_count else codes, len(values)))
-        )
+        present = codes[codes >= 0] if indices.null_count else codes
+        kept = list(compress(values, occurring(present, len(values))))
     else:
-        kept = list(declared.levels or ()) or (values if pa.types.is_dictionary(kind) else sorted(values))
+        kept = list(declared.levels or (values if types.is_dictionary(kind) else sorted(values)))
     if kept != values:
         position = {value: code for code, value in enumerate(kept)}
         codes = np.array([*(position.get(value, -1) for value in values), -1], np.int32).take(codes)
@@ -202,8 +193,8 @@ def from_arrow(cells: Any, declared: Categories | None = None) -> Column:
 
 
 def _as_numpy(numbers: Any) -> np.ndarray:
-    """NaN stands for a null. Arrow's own `to_numpy` imports pandas, which would double a command's time."""
+    """NaN stands for a null. Arrow's own `to_numpy` imports pandas, which is slow, so it is put off."""
     if numbers.null_count or not len(numbers):
-        return numbers.to_numpy()
-    chunks = [np.from_dlpack(chunk) for chunk in numbers.chunks]
+        return numbers.to_numpy(zero_copy_only=False)
+    chunks = [np.from_dlpack(chunk) for chunk in getattr(numbers, "chunks", [numbers])]
     return chunks[0] if len(chunks) == 1 else np.concatenate(chunks)

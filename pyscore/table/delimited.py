@@ -11,12 +11,12 @@ import numpy as np
 from pyscore._files import Row, find_separator, split_cells
 from pyscore._work import thread_count
 from pyscore.errors import PyscoreError
+from pyscore.table.column_reader import MISSING_MARKERS
 from pyscore.table.columns import Text, from_arrow
 from pyscore.table.layout import HEAD_ROWS, Layout, Sheet, as_saved, checked_rows, lay_out
-from pyscore.table.meaning import GAP_MARKERS
 from pyscore.table.numerals import is_number
 
-_COMMENT = re.compile(rb"\n[ \t]*//.*")
+_COMMENT = re.compile(rb"(?m)^[ \t]*//.*")
 _QUOTED = re.compile(rb'"[^"]*"')
 _WORD = re.compile(rb'(?:"[^"]*")+(?!\S)|\S+')
 _SNIFFED_BYTES = 1500  # Sniffing is slow by the cell.
@@ -28,32 +28,28 @@ def head_of(raw: bytes, enough: int = 30_000) -> str:
     """The first lines of a file: enough to show its layout, and few if they are long."""
     lines: list[bytes] = []
     size = 0
-    for line in islice(filter(bytes.strip, io.BytesIO(raw)), HEAD_ROWS):
-        if size > enough and len(lines) >= 8:
+    for line in islice((line for line in io.BytesIO(raw) if _COMMENT.sub(b"", line).strip()), HEAD_ROWS):
+        if size > enough and len(lines) >= 8:  # Even then, a title must not fill the head.
             break
         lines.append(line)
         size += len(line)
     return b"".join(lines).decode()
 
 
-def without_comments(raw: bytes) -> tuple[bytes, list[str]]:
-    """Empty the lines that start with //, which Tetrad skips, and give a note if there are any."""
-    if b"/" not in raw:
-        return raw, []
-    raw, count = _COMMENT.subn(b"\n", b"\n" + raw)
-    return raw[1:], [f"Skipped the lines that start with //: {count:,}."] if count else []
-
-
 def read_delimited(raw: bytes) -> Sheet:
-    """The columns of UTF-8 text."""
+    """The columns of UTF-8 text. Lines that start with // are skipped, as in Tetrad."""
+    raw, comments = _COMMENT.subn(b"", raw) if b"/" in raw and b"//" in raw else (raw, 0)
     separator = find_separator(head_of(raw, _SNIFFED_BYTES))
     layout, _ = lay_out(_rows(raw, separator))
+    if comments:
+        layout.notes.append(f"Skipped the lines that start with //: {comments:,}.")
     if not layout.first_line:
         return Sheet(layout.names, [np.empty(0)] * len(layout.names), layout.notes)
     columns = [as_saved(from_arrow(cells), layout) for cells in _parse(raw, separator, layout)]
-    named = [pair for pair in zip(layout.names, columns, strict=True) if pair[0] not in GAP_MARKERS]
     repeats = [
-        isinstance(cells, Text) and name in cells.labels for name, cells in named if not is_number(name)
+        isinstance(cells, Text) and name in cells.labels
+        for name, cells in zip(layout.names, columns, strict=True)
+        if name not in MISSING_MARKERS and not is_number(name)
     ]
     if repeats and all(repeats):  # Some row may be the header again.
         _refuse_faulty_row(raw, separator)
@@ -80,7 +76,7 @@ def _parse(raw: bytes, separator: str, layout: Layout) -> list[Any]:
     text = _regular(raw, separator.encode(), len(names))
     lines, quoted = io.BytesIO(text), b'"' in text
     start = sum(map(len, islice(lines, layout.first_line - 1)))
-    block = min(max(_BLOCK_BYTES, _BLOCK_ROWS * len(lines.readline())), 2**30)
+    block = min(max(_BLOCK_BYTES, _BLOCK_ROWS * len(lines.readline())), 2**30)  # Its size is an int32.
     # The types of the other columns are left to Arrow, which gives text if a word comes among the numbers.
     worded = {str(at): pa.dictionary(pa.int32(), pa.string()) for at in layout.text_columns}
     try:
@@ -90,7 +86,7 @@ def _parse(raw: bytes, separator: str, layout: Layout) -> list[Any]:
             csv.ParseOptions(delimiter=separator, quote_char=quoted and '"', newlines_in_values=quoted),
             csv.ConvertOptions(
                 column_types=worded,
-                null_values=sorted(GAP_MARKERS),
+                null_values=sorted(MISSING_MARKERS),
                 true_values=[],
                 false_values=[],
                 decimal_point=layout.mark or ".",

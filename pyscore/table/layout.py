@@ -9,8 +9,8 @@ import numpy as np
 
 from pyscore._files import Row
 from pyscore.errors import PyscoreError, listed
+from pyscore.table.column_reader import MISSING_MARKERS
 from pyscore.table.columns import Column, Text
-from pyscore.table.meaning import GAP_MARKERS
 from pyscore.table.numerals import decimal_mark, is_number
 
 HEAD_ROWS = 40  # More than twice the length of any usual title, so that the lower half is values.
@@ -63,7 +63,7 @@ def lay_out(rows: Iterator[Row]) -> tuple[Layout, Iterable[Row]]:
     while not names[-1]:  # Some programs end each row with a separator.
         names = names[:-1]
     notes = [f"Skipped the title above the column names in line {line}."] if start else []
-    mark = decimal_mark([cell for row in sample for cell in row[:500]])
+    mark = decimal_mark([cell for row in sample for cell in row[:500]])  # More columns would only cost time.
     cells_by_column = islice(zip_longest(*sample, fillvalue=""), len(names))
     worded = [at for at, column in enumerate(cells_by_column) if _starts_with_word(column)]
     first_line = head[start + 1][0] if sample else 0
@@ -76,7 +76,7 @@ def as_saved(column: Column, layout: Layout) -> Column:
 
 
 def _starts_with_word(cells: Sequence[str]) -> bool:
-    return not is_number(next((cell for cell in cells if cell not in GAP_MARKERS), "0"))
+    return not is_number(next((cell for cell in cells if cell not in MISSING_MARKERS), "0"))
 
 
 def _is_header(rows: list[list[str]], width: int, used: int) -> bool:
@@ -87,7 +87,7 @@ def _is_header(rows: list[list[str]], width: int, used: int) -> bool:
         return False  # A comment. Otherwise # is part of a name, as numpy writes it.
     if len(row) != width and len(below) > 1 and len(below[0]) == width:
         numeric = [any(map(is_number, cells[1:])) for cells in below[:2]]
-        if numeric == [False, True] and not GAP_MARKERS.intersection(below[0][1:]):
+        if numeric == [False, True] and not MISSING_MARKERS.intersection(below[0][1:]):
             return False
     if len(row) == width - 1 and all(cells[-1] for cells in below) and filled == 1:
         return _has_row_labels(below) and any(map(is_number, below[0]))
@@ -112,7 +112,7 @@ def _holds_values(rows: list[list[str]]) -> bool:
     if all(map(str.isdecimal, filled)) and (np.diff([float(cell) for cell in filled]) == 1).all():
         return False  # pandas numbers its columns from 0, and years may be names.
     return all(
-        is_number(cell) or cell in GAP_MARKERS or any(row[at : at + 1] == [cell] for row in below)
+        is_number(cell) or cell in MISSING_MARKERS or any(row[at : at + 1] == [cell] for row in below)
         for at, cell in enumerate(first)
     )
 

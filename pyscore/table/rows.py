@@ -1,4 +1,4 @@
-"""Which rows count and for how much: gaps, weights, and the packing of variables into a `Dataset`."""
+"""Which rows count and for how much: missing values, weights, and packing variables into a `Dataset`."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -8,9 +8,9 @@ import numpy as np
 
 from pyscore.errors import PyscoreError, warn
 from pyscore.table.coding import Variable, code_type, without_unused_levels
+from pyscore.table.column_reader import ColumnReader
 from pyscore.table.columns import Column
 from pyscore.table.dataset import Dataset
-from pyscore.table.meaning import Judge
 from pyscore.table.missing import Missing
 from pyscore.table.options import Options
 from pyscore.table.weights import WeightKind, row_weight
@@ -20,7 +20,7 @@ MAX_ROWS = 2**31 - 1
 
 def read_weights(column: Column, name: str, kind: WeightKind | None = None, first_row: int = 1) -> np.ndarray:
     """One finite number of at least 0 a row."""
-    weights = Judge(name, "continuous", "weights=", 0, first_row=first_row).read(column).cells
+    weights = ColumnReader(name, "continuous", "weights=", 0, first_row=first_row).read(column).cells
     wrong = ~(weights >= 0)
     if wrong.any():
         row = int(wrong.argmax())
@@ -41,17 +41,17 @@ def assemble(
     weights: np.ndarray | None,
     options: Options,
 ) -> Dataset:
-    """Pack the rows that count. `dropped` counts those lost to gaps; a row of no weight was never there."""
+    """Pack the rows that count. `dropped` counts the incomplete ones, but none of weight 0."""
     length, dropped, positions, missing = len(variables[0].cells), 0, None, options.missing
-    masks = [variable.gaps for variable in variables if variable.gaps is not None]
-    gaps = np.logical_or.reduce(masks) if masks else None
+    masks = [variable.missing for variable in variables if variable.missing is not None]
+    incomplete = np.logical_or.reduce(masks) if masks else None
     keep = None if weights is None or weights.all() else weights > 0
-    if gaps is not None and keep is not None:
-        gaps &= keep
-    if gaps is None or not gaps.any():
+    if incomplete is not None and keep is not None:
+        incomplete &= keep
+    if incomplete is None or not incomplete.any():
         missing = Missing.DROP
     elif missing.complete:
-        dropped, keep = int(gaps.sum()), ~gaps if keep is None else keep & ~gaps
+        dropped, keep = int(incomplete.sum()), ~incomplete if keep is None else keep & ~incomplete
     if keep is not None:
         positions = np.flatnonzero(keep)
         variables = [without_unused_levels(v._replace(cells=v.cells.take(positions))) for v in variables]
@@ -80,9 +80,11 @@ def assemble(
     )
 
 
-def gap_counts(names: Sequence[str], variables: Sequence[Variable]) -> dict[str, int]:
-    """The number of gaps in each column that has any."""
-    return {name: int(v.gaps.sum()) for name, v in zip(names, variables, strict=True) if v.gaps is not None}
+def missing_counts(names: Sequence[str], variables: Sequence[Variable]) -> dict[str, int]:
+    """The number of missing values in each column that has any."""
+    return {
+        name: int(v.missing.sum()) for name, v in zip(names, variables, strict=True) if v.missing is not None
+    }
 
 
 def refuse_length(length: int) -> None:
@@ -103,37 +105,37 @@ def refuse_empty_columns(dataset: Dataset) -> None:
         )
 
 
-def report_doubts(variables: Sequence[Variable]) -> tuple[str, ...]:
+def report_warnings(variables: Sequence[Variable]) -> tuple[str, ...]:
     """Warn of each doubtful reading, and return the notes."""
-    doubts = tuple(variable.doubt for variable in variables if variable.doubt)
-    for doubt in doubts:
-        warn(doubt)
-    return doubts
+    warnings = tuple(variable.warning for variable in variables if variable.warning)
+    for warning in warnings:
+        warn(warning)
+    return warnings
 
 
-def report_dropped(kept: int, dropped: int, gaps: Mapping[str, int]) -> tuple[str, ...]:
-    """Warn of the rows lost to gaps and return the note, or refuse if most are lost."""
+def report_dropped(kept: int, dropped: int, counts: Mapping[str, int]) -> tuple[str, ...]:
+    """Warn of the rows lost to missing values and return the note, or refuse if most are lost."""
     if not kept and not dropped:
         raise PyscoreError("Every row has a weight of 0. Give some rows a positive weight.")
     if not dropped:
         return ()
-    worst = ", ".join(f"{name!r} ({count:,})" for name, count in Counter(gaps).most_common(5))
+    worst = ", ".join(f"{name!r} ({count:,})" for name, count in Counter(counts).most_common(5))
     counted = f"{dropped:,} of {kept + dropped:,} rows"
     if dropped > kept:
         raise PyscoreError(
             f"{counted} have missing values, so missing='drop' would lose most of the table. "
-            f"Most gaps are in {worst}. Leave such columns out with exclude=, or keep every row with "
+            f"Most are in {worst}. Leave such columns out with exclude=, or keep every row with "
             "missing='em' (estimates the covariance) or missing='available' (complete rows per family)."
         )
     note = f"Dropped {counted} for missing values" + (f" in {worst}" if worst else "")
-    note += f" and {len(gaps) - 5:,} more columns." if len(gaps) > 5 else "."
+    note += f" and {len(counts) - 5:,} more columns." if len(counts) > 5 else "."
     warn(note)
     return (note,)
 
 
-def finish(dataset: Dataset, gaps: Mapping[str, int], notes: Sequence[str]) -> Dataset:
+def finish(dataset: Dataset, counts: Mapping[str, int], notes: Sequence[str]) -> Dataset:
     """Account for the dropped rows and the weights of a whole table."""
-    notes, weights = (*notes, *report_dropped(dataset.length, dataset.dropped, gaps)), dataset.weights
+    notes, weights = (*notes, *report_dropped(dataset.length, dataset.dropped, counts)), dataset.weights
     refuse_empty_columns(dataset)
     if weights is not None:
         unit, note = row_weight(dataset.weight_kind, [weights])

@@ -10,10 +10,10 @@ import numpy as np
 from pyscore._files import read_utf8, reading
 from pyscore._names import name_of
 from pyscore.errors import PyscoreError
+from pyscore.table.column_reader import MISSING_MARKERS
 from pyscore.table.columns import Factor, Text, Unusable, library_of
 from pyscore.table.covariance import Covariance, is_covariance, parse_covariance, refuse_bare_covariance
-from pyscore.table.delimited import head_of, read_delimited, without_comments
-from pyscore.table.meaning import GAP_MARKERS
+from pyscore.table.delimited import head_of, read_delimited
 from pyscore.table.scans import Scan, scan_arrow, scan_lazy, scan_parquet
 from pyscore.table.workbook import read_workbook
 
@@ -57,7 +57,7 @@ def open_source(data: Any) -> Source:
 
 def _frame(names: Sequence[str], columns: Sequence[Any], length: int, notes: Sequence[str] = ()) -> Frame:
     """Set aside the columns that have no name."""
-    if "" not in names and not (names and names[0] in _ROW_LABELS):
+    if "" not in names and not (names and names[0] in _ROW_LABELS):  # A matrix then stays one.
         return Frame(names, columns, length, tuple(notes))
     kept: list[tuple[str, Any]] = []
     labelled = False
@@ -74,7 +74,7 @@ def _frame(names: Sequence[str], columns: Sequence[Any], length: int, notes: Seq
 
 def _is_blank(column: Any) -> bool:
     if isinstance(column, Text):
-        return GAP_MARKERS.issuperset(column.labels)
+        return MISSING_MARKERS.issuperset(column.labels)
     return isinstance(column, np.ndarray) and column.dtype.kind == "f" and bool(np.isnan(column).all())
 
 
@@ -83,7 +83,7 @@ def _length(column: Any) -> int:
 
 
 def _from_pandas(data: Any) -> Frame:
-    # A Series for each column would cost more than all the rest of reading a small table.
+    # Making a Series of each column would double the time of reading a wide table.
     fetch = getattr(data, "_get_column_array", lambda at: data.iloc[:, at])
     columns = [fetch(at) for at in range(data.shape[1])]
     if all(type(c) is np.ndarray and c.dtype == np.float64 and not c.flags.contiguous for c in columns):
@@ -96,14 +96,9 @@ def _from_mapping(data: Mapping[Any, Any]) -> Frame:
     for name, column in data.items():
         if isinstance(column, Unusable):
             continue
-        if (
-            isinstance(column, str | Mapping | set)
-            or not isinstance(column, Sized)
-            or not getattr(column, "ndim", 1)
-        ):
-            raise PyscoreError(
-                f"Column {name!r} is a {type(column).__name__}. Give a list or array of values."
-            )
+        sized = isinstance(column, Sized) and getattr(column, "ndim", 1) != 0
+        if not sized or isinstance(column, str | Mapping | set):
+            raise PyscoreError(f"Column {name!r} is a {type(column).__name__}. Give a list or array.")
         if length not in (None, _length(column)):
             raise PyscoreError(
                 f"Column {name!r} has {_length(column):,} rows, and those before it have {length:,}. "
@@ -134,13 +129,13 @@ def _open_path(path: Path) -> Source:
         if start == b"ARROW1":
             return scan_arrow(path)
         if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-            sheet, skipped = read_workbook(path), list[str]()
+            sheet = read_workbook(path)  # A zip, as xlsx is, or the older xls.
         else:
-            raw, skipped = without_comments(read_utf8(path))
+            raw = read_utf8(path)
             if is_covariance(head_of(raw)):
                 return parse_covariance(raw.decode())
             sheet = read_delimited(raw)
-    frame = _frame(sheet.names, sheet.columns, _length(sheet.columns[0]), [*skipped, *sheet.notes])
+    frame = _frame(sheet.names, sheet.columns, _length(sheet.columns[0]), sheet.notes)
     if frame.length == len(frame.names):
         refuse_bare_covariance(frame.columns)
     return frame

@@ -8,25 +8,25 @@ from typing import Any
 import numpy as np
 
 from pyscore.table.coding import Variable, code_type
-from pyscore.table.columns import Unusable, from_arrow, occurring
+from pyscore.table.columns import TELLING_ROWS, Unusable, from_arrow, occurring
 from pyscore.table.dataset import Dataset, Order, Reading
 from pyscore.table.missing import Missing
 from pyscore.table.options import Options
 from pyscore.table.rows import (
     assemble,
-    gap_counts,
+    missing_counts,
     read_weights,
     refuse_empty_columns,
     refuse_length,
-    report_doubts,
     report_dropped,
+    report_warnings,
 )
 from pyscore.table.scans import Rows, Scan
 from pyscore.table.sources import Frame
 from pyscore.table.weights import WeightKind, row_weight
 
-CHUNK_CELLS = 2**22
-PART_CELLS = 2**25
+CHUNK_CELLS = 2**22  # 32 MB of floats are in memory at a time, in a few copies.
+PART_CELLS = 2**25  # Enough work to repay sending it to a worker.
 Levels = tuple[tuple[str, ...] | None, ...]
 
 
@@ -58,8 +58,8 @@ class Part:
     position: int
     """Where the part's first row stands in the whole table."""
     names: tuple[str, ...]
-    levels: Levels
     options: Options
+    levels: Levels = ()
     order: tuple[Order, ...] = ()
     row_weight: float = 1.0
     """The weight that counts as one row."""
@@ -77,8 +77,8 @@ class Part:
         for batch in self.batches(self.names if column is None else [*self.names, column]):
             variables, height = [], len(batch[self.names[0]])
             for name, levels, order in zip(self.names, self.levels, self.order, strict=True):
-                judge = options.judge(name, "mixed", "this score", height, position + 1)
-                variable = judge.read_as(self.scan.column(name, batch.pop(name)), levels, closed=True)
+                column_reader = options.column_reader(name, "mixed", "this score", height, position + 1)
+                variable = column_reader.read_as(self.scan.column(name, batch.pop(name)), levels, closed=True)
                 variables.append(variable._replace(order=order))
             weights = None
             if options.weights is not None:
@@ -117,11 +117,11 @@ class Stream:
 
     def conclude(self, kept: int, dropped: int) -> tuple[str, ...]:
         """Given the stored and dropped rows of all chunks, warn or refuse, and return the notes."""
-        gaps: Counter[str] = Counter()
+        counts: Counter[str] = Counter()
         for part in self.parts if dropped > kept else ():  # Only a refusal is worth a second pass.
             for _, variables, _ in part.read():
-                gaps.update(gap_counts(self.names, variables))
-        return (*self.notes, *report_dropped(kept, dropped, gaps))
+                counts.update(missing_counts(self.names, variables))
+        return (*self.notes, *report_dropped(kept, dropped, counts))
 
     def collect(self) -> Dataset:
         """Every row in memory, never held in another form than the final one."""
@@ -146,19 +146,15 @@ class Stream:
                 used[position:][slice(chunk.length) if chunk.positions is None else chunk.positions] = True
                 missing = missing if chunk.missing.complete else chunk.missing
                 kept, dropped = rows.stop, dropped + chunk.dropped
-        dataset = Dataset(
-            self.names,
-            self.levels,
-            np.ascontiguousarray(codes[:, :kept]),
-            list(values[:, :kept]),
-            None if weights is None else weights[:kept],
-            missing,
-            None if kept == total else np.flatnonzero(used),
-            dropped,
-            self.conclude(kept, dropped),
-            self.weight_kind,
-            self.order,
-            self.declared,
+        dataset = replace(
+            chunk,
+            codes=np.ascontiguousarray(codes[:, :kept]),
+            values=list(values[:, :kept]),
+            weights=None if weights is None else weights[:kept],
+            missing=missing,
+            positions=None if kept == total else np.flatnonzero(used),
+            dropped=dropped,
+            notes=self.conclude(kept, dropped),
         )
         refuse_empty_columns(dataset)
         return dataset
@@ -173,14 +169,14 @@ def open_stream(scan: Scan, names: Sequence[str], options: Options, reading: Rea
         if isinstance(options.weights, np.ndarray):
             own = options._replace(weights=options.weights[position : position + length])
         one = scan._replace(pieces=[piece], names=())
-        parts.append(Part(one, span, length, position, tuple(names), (), own))
+        parts.append(Part(one, span, length, position, tuple(names), own))
         position += length
-    variables = _survey(parts, options, reading, reader, position)
+    variables = _read_distinct(parts, options, reading, reader, position)
     levels, order = tuple(v.levels for v in variables), tuple(v.order for v in variables)
     parts = [replace(part, levels=levels, order=order) for part in parts]
     levels = _levels_in_use(parts, variables)
     parts = [replace(part, levels=levels) for part in parts]
-    notes = report_doubts(variables)
+    notes = report_warnings(variables)
     if options.weight_kind:
         weights = (chunk.weights for part in parts for chunk in part.chunks() if chunk.weights is not None)
         unit, note = row_weight(options.weight_kind, weights)
@@ -190,40 +186,42 @@ def open_stream(scan: Scan, names: Sequence[str], options: Options, reading: Rea
     )
 
 
-def _survey(parts: list[Part], options: Options, reading: Reading, reader: str, rows: int) -> list[Variable]:
-    """Judge each column by its distinct values. One whose kind and levels are settled is read no further."""
+def _read_distinct(
+    parts: list[Part], options: Options, reading: Reading, reader: str, rows: int
+) -> list[Variable]:
+    """Read each column by its distinct values. One whose kind and levels are settled is read no further."""
     import pyarrow as pa
 
     names, scan = parts[0].names, parts[0].scan
     listed = {name for name, categories in scan.categories.items() if categories.levels is not None}
-    judges = {name: options.judge(name, reading, reader, rows, first_row=None) for name in names}
+    readers = {name: options.column_reader(name, reading, reader, rows, first_row=None) for name in names}
     found = dict.fromkeys(names, Variable(np.empty(0)))
-    distinct: dict[str, Any] = {name: None for name in names if judges[name].reading != "continuous"}
+    distinct: dict[str, Any] = {name: None for name in names if readers[name].reading != "continuous"}
 
     def settled(name: str, column: Any) -> bool:
         seen = distinct[name]
         if seen is None and isinstance(first := scan.column(name, column), Unusable):
-            judges[name].read(first)
+            readers[name].read(first)
         distinct[name] = (column if seen is None else pa.concat_arrays([seen, column.unique()])).unique()
         if seen is None or not distinct[name].equals(seen):
-            found[name] = judges[name].read(scan.column(name, distinct[name]))
+            found[name] = readers[name].read(scan.column(name, distinct[name]))
         return found[name].levels is None or name in listed
 
     for part in parts:
         for batch in part.batches(list(distinct)) if distinct else ():
             for name in list(distinct):
-                if settled(name, batch[name][:1000]) or settled(name, batch[name]):
+                if settled(name, batch[name][:TELLING_ROWS]) or settled(name, batch[name]):
                     del distinct[name]
             if not distinct:
                 break
     for name, values in distinct.items():
-        judges[name].read_whole(scan.column(name, values))
+        readers[name].read_whole(scan.column(name, values))
     return list(found.values())
 
 
 def _levels_in_use(parts: list[Part], variables: list[Variable]) -> Levels:
     """Forget the levels that only dropped rows have. The first chunk usually shows that there are none."""
-    used = [np.arange(len(v.levels)) < v.declared for v in variables if v.levels is not None]
+    used = [np.arange(len(v.levels)) < v.fixed for v in variables if v.levels is not None]
     chunks = (chunk for part in parts for chunk in part.chunks())
     while not all(map(np.all, used)) and (chunk := next(chunks, None)) is not None:
         for seen, codes in zip(used, chunk.codes, strict=True):

@@ -1,4 +1,4 @@
-"""The one door through which data enters."""
+"""Where data enters: a source, its options, and the arrays made from them."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -6,17 +6,18 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import numpy as np
 
+from pyscore._display import Displayed, Section
 from pyscore._names import is_label, name_of
 from pyscore.errors import PyscoreError, listed, suggestion
 from pyscore.table import description
 from pyscore.table import stream as streams
 from pyscore.table.coding import Variable
-from pyscore.table.columns import reduce
+from pyscore.table.column_reader import plainly_continuous
+from pyscore.table.columns import as_column
 from pyscore.table.covariance import Covariance
 from pyscore.table.dataset import Dataset, Reading
-from pyscore.table.meaning import all_measurements
-from pyscore.table.options import Options, refuse_unknown
-from pyscore.table.rows import assemble, finish, gap_counts, read_weights, refuse_length, report_doubts
+from pyscore.table.options import OPTIONS, Options, refuse_unknown
+from pyscore.table.rows import assemble, finish, missing_counts, read_weights, refuse_length, report_warnings
 from pyscore.table.scans import Scan
 from pyscore.table.sources import Frame, Source, open_source
 from pyscore.table.stream import Stream
@@ -27,12 +28,13 @@ if TYPE_CHECKING:
     import polars as pl
 
 MAX_VARIABLES = 100_000
+_SHOWN = 40  # Printing reads each column that it shows.
 _READINGS = get_args(Reading)
 _DEFAULTS = Options()
 Names = Sequence[str] | str | None
 
 
-class Table:
+class Table(Displayed):
     """Data, and how to read it.
 
     `data` is a path, a polars or pandas frame, a 2-D array, a dict of columns, a `Covariance`, or a
@@ -44,7 +46,7 @@ class Table:
     weight_kind: "frequency" for counts of repeated rows, or "sampling", as in a survey. Unless it is given,
         fractional weights are sampling weights, and whole ones need a table that is plainly one of counts.
     columns, exclude: the columns to use, and those to leave out.
-    missing_values: further marks for a gap, such as -99.
+    missing_values: further marks for a missing value, such as -99.
     """
 
     def __init__(
@@ -60,28 +62,15 @@ class Table:
         weight_kind: WeightKind | None = None,
         ordinal: Names = None,
     ) -> None:
+        given = {name: value for name, value in locals().items() if name in OPTIONS and value is not None}
         inherits = isinstance(data, Table)
         self._source: Source = data._source if inherits else open_source(data)
         self._options: Options = data._options if inherits else _DEFAULTS
         self._prepared: dict[tuple[Any, ...], Dataset | Stream | Covariance] = {}
-        values = (
-            discrete,
-            continuous,
-            missing,
-            weights,
-            columns,
-            exclude,
-            missing_values,
-            weight_kind,
-            ordinal,
-        )
-        given = {
-            name: value for name, value in zip(Options._fields, values, strict=True) if value is not None
-        }
         if weights is not None and is_label(weights, self._source.names):
             given["weights"] = name_of(weights)
         elif weights is not None:
-            given["weights"] = read_weights(reduce(weights), "weights")
+            given["weights"] = read_weights(as_column(weights), "weights")
         if given:
             self._options = self._options.updated(self._source.names, given)
         self._check_options()
@@ -117,12 +106,14 @@ class Table:
         by_name = dict(zip(frame.names, frame.columns, strict=True))
         variables = []
         for name, known in zip(names, levels, strict=True):
-            judge = self._options.judge(name, "continuous" if known is None else "discrete", "the model", 0)
-            variables.append(judge.read_as(reduce(by_name[name]), known))
+            column_reader = self._options.column_reader(
+                name, "continuous" if known is None else "discrete", "the model", 0
+            )
+            variables.append(column_reader.read_as(as_column(by_name[name]), known))
         return self._pack(names, variables, self._weights(frame))
 
     def describe(self) -> "pl.DataFrame":
-        """How each column is read when no score is named: its kind, levels and gaps, or why it is refused."""
+        """How each column is read when no score is named: its kind and levels, or why it is refused."""
         import polars as pl
 
         schema = dict(zip(description.Line._fields, (str, str, int, int, str, str), strict=True))
@@ -130,11 +121,17 @@ class Table:
             list(map(tuple, description.describe(self._source, self._options))), schema, orient="row"
         )
 
-    def __repr__(self) -> str:
-        return description.as_text(self._source, self._options, self.names)
-
-    def _repr_html_(self) -> str:
-        return description.as_html(self._source, self._options, self.names)
+    def _describe(self) -> tuple[str, Sequence[Section], Sequence[str]]:
+        source, options, count = self._source, self._options, len(self.names)
+        rows = source.rows if isinstance(source, Covariance) else source.length
+        kind = "Covariance" if isinstance(source, Covariance) else "Table"
+        title = f"{kind} of {rows:,} rows and {count:,} columns"
+        title += "" if options.missing.complete else f", missing={options.missing!r}"
+        title += "" if options.weights is None else f", with {options.weight_kind} weights"
+        lines = list(description.describe(source, options, _SHOWN))
+        rest = [f"... and {count - _SHOWN:,} more columns: see describe()."] if count > _SHOWN else []
+        notes = [*rest, *source.notes, *dict.fromkeys(line.note for line in lines if line.note)]
+        return title, [Section(description.Line._fields[:-1], [line[:-1] for line in lines])], notes
 
     def _check_options(self) -> None:
         options, source = self._options, self._source
@@ -195,12 +192,12 @@ class Table:
         frame = self._load(names)
         columns, weights = frame.columns, self._weights(frame)
         # Column by column, a matrix in row order would be read many times over.
-        if options is _DEFAULTS and type(columns) is np.ndarray and all_measurements(columns, reading):
+        if options is _DEFAULTS and type(columns) is np.ndarray and plainly_continuous(columns, reading):
             return Dataset(names, (None,) * len(names), np.empty((0, frame.length), np.uint8), columns)
         counted = weights.sum() if weights is not None and options.weight_kind == "frequency" else 0
         rows = max(frame.length, counted)
         variables = [
-            options.judge(name, reading, reader, rows).read_whole(reduce(column))
+            options.column_reader(name, reading, reader, rows).read_whole(as_column(column))
             for name, column in zip(frame.names, columns, strict=True)
             if name != options.weight_column
         ]
@@ -227,15 +224,15 @@ class Table:
     def _weights(self, frame: Frame) -> np.ndarray | None:
         name, kind = self._options.weight_column, self._options.weight_kind
         if name is None:
-            return read_weights(reduce(self._options.weights), "weights", kind) if kind else None
+            return read_weights(as_column(self._options.weights), "weights", kind) if kind else None
         if frame.names.count(name) > 1:
             raise PyscoreError(f"More than one column is named {name!r}. Give each its own name.")
-        return read_weights(reduce(frame.columns[frame.names.index(name)]), name, kind)
+        return read_weights(as_column(frame.columns[frame.names.index(name)]), name, kind)
 
     def _pack(self, names: Sequence[str], variables: list[Variable], weights: np.ndarray | None) -> Dataset:
-        notes = (*self._source.notes, *report_doubts(variables))
+        notes = (*self._source.notes, *report_warnings(variables))
         dataset = assemble(names, variables, weights, self._options)
-        return finish(dataset, gap_counts(names, variables) if dataset.dropped else {}, notes)
+        return finish(dataset, missing_counts(names, variables) if dataset.dropped else {}, notes)
 
 
 def as_table(data: Any) -> Table:

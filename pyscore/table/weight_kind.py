@@ -7,7 +7,7 @@ import numpy as np
 
 from pyscore.errors import PyscoreError
 from pyscore.table import stream as streams
-from pyscore.table.columns import reduce
+from pyscore.table.columns import as_column
 from pyscore.table.options import Options
 from pyscore.table.rows import read_weights
 from pyscore.table.sources import Frame, Scan
@@ -19,7 +19,7 @@ _MOST_SCANNED = 1_000_000  # rows: a scan may not fit in memory, and tables of c
 def inferred_weight_kind(source: Frame | Scan, options: Options) -> WeightKind:
     """It is decided once for the table, so the columns that a graph selects play no part."""
     name = options.weight_column
-    weights = options.weights if name is None else read_weights(reduce(_column(source, name)), name)
+    weights = options.weights if name is None else read_weights(as_column(_column(source, name)), name)
     if fractional(weights):
         return "sampling"
     if isinstance(source, Frame) or len(weights) < _MOST_SCANNED:
@@ -47,9 +47,11 @@ def _cross_tabulates(
     """
     cell, cells = np.zeros(len(weights), np.int64), 1
     for name in names:
-        judge = options.judge(name, "mixed", "weights=", max(len(weights), float(weights.max())))
+        column_reader = options.column_reader(
+            name, "mixed", "weights=", max(len(weights), float(weights.max()))
+        )
         try:
-            variable = judge.read(reduce(_column(source, name)))
+            variable = column_reader.read(as_column(_column(source, name)))
         except PyscoreError:
             return False
         values, codes = np.unique(variable.cells, return_inverse=True)

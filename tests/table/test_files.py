@@ -128,7 +128,7 @@ def test_a_frame_that_pandas_saved_and_read_back_loses_its_row_labels(tmp_path):
 
 
 @pytest.mark.parametrize("marker", ["", "NA", "NaN", "*", "?", "-nan", "-NaN", " NA ", "-99", "-99.0"])
-def test_gaps_below_the_first_rows(save, marker):
+def test_missing_values_below_the_first_rows(save, marker):
     path = save("a,b\n" + "1.5,2\n" * 50 + f"{marker},3\n2.5,{marker}\n")
     dataset = Table(path, missing="available", missing_values=-99).prepare()
     assert np.flatnonzero(np.isnan(dataset.values[0])).tolist() == [50]

@@ -1,3 +1,4 @@
+import inspect
 import pickle
 import subprocess
 import sys
@@ -9,6 +10,7 @@ import pytest
 
 from pyscore.errors import PyscoreError, PyscoreWarning
 from pyscore.table import Factor, Table, as_table
+from pyscore.table.options import OPTIONS
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -39,7 +41,7 @@ def test_every_source_gives_the_same_arrays(frame, repeats):
 
 @pytest.mark.parametrize("repeats", [1, 500])
 @pytest.mark.parametrize("frame", [*FRAMES, lambda data: pd.DataFrame(data).convert_dtypes()])
-def test_every_source_shows_its_gaps(frame, repeats):
+def test_every_source_shows_its_missing_values(frame, repeats):
     data = {name: [None, *cells] * repeats for name, cells in COLUMNS.items()}
     dataset = Table(frame(data), missing="available").prepare()
     assert dataset.missing == "available"
@@ -119,6 +121,10 @@ def test_dropped_rows_are_reported_and_take_their_levels_along():
     assert dataset.levels[1] == ("a", "c")
     assert labels(dataset, "t") == ["a", "a", "c"]
     assert "2 of 5" in dataset.notes[0]
+
+
+def test_every_option_is_declared_for_the_interfaces():
+    assert set(inspect.signature(Table).parameters) == {"data", *OPTIONS}
 
 
 def test_options_are_inherited_until_given_again():

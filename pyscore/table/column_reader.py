@@ -1,4 +1,4 @@
-"""What a column means: a measurement, a category, or a mistake. Every source is judged here."""
+"""Whether a column is continuous, discrete or a mistake. This is decided here for every source."""
 
 import math
 import re
@@ -14,12 +14,12 @@ from pyscore.table.columns import Column, Factor, Text, Unusable, label_of
 from pyscore.table.dataset import Order, Reading
 from pyscore.table.numerals import AmbiguousNumberError, number_in, parse_numbers
 
-GAP_MARKERS = frozenset({"", "NA", "*", "?", "<NA>", "#N/A", "#NULL!"}) | {
+MISSING_MARKERS = frozenset({"", "NA", "*", "?", "<NA>", "#N/A", "#NULL!"}) | {
     sign + word
     for sign in ("", "+", "-")
     for word in ("NaN", "nan", "NAN", "nan(ind)")  # As C prints them.
 }
-FEW = 10  # Whole numbers with at most this many distinct values are category codes.
+MOST_CODES = 10  # Whole numbers with at most this many distinct values are category codes.
 LARGEST = 1e140  # Sums of squares of anything larger could overflow.
 
 _TRUTH = ("False", "True")
@@ -30,17 +30,17 @@ _DATE = re.compile(
 _AMOUNT = re.compile(r"[-+(]?[$€£¥]? ?-?\d[\d.,\s]*[$€£¥%)]?|-?\d+[.,]\d+ ?[^\W\d]+")
 
 
-def all_measurements(matrix: np.ndarray, reading: Reading) -> bool:
-    """Whether a glance shows every row of a matrix to be a continuous column with no gaps."""
+def plainly_continuous(matrix: np.ndarray, reading: Reading) -> bool:
+    """Whether a glance shows every row of a matrix to be a continuous column with nothing missing."""
     if matrix.dtype != np.float64:
         return False
-    head = matrix[:, :8]
+    head = matrix[:, :8]  # Among so many measurements, one is nearly always a fraction.
     plain = reading == "continuous" or (reading == "mixed" and (head != np.floor(head)).any(axis=1).all())
     return bool(plain and np.einsum("ij,ij->", matrix, matrix) < LARGEST**2)
 
 
 @dataclass(slots=True)
-class Judge:
+class ColumnReader:
     """Reads one column, and words what is wrong with it."""
 
     name: str
@@ -51,7 +51,7 @@ class Judge:
     declared: bool = False
     """Whether the user named this column's kind, which lifts the checks for likely mistakes."""
     markers: frozenset[str] = frozenset()
-    """The user's own marks for a gap."""
+    """The user's own marks for a missing value."""
     first_row: int | None = 1
     """The number of the first row, or None if the cells are a summary and not the rows."""
     ordinal: bool = False
@@ -74,7 +74,7 @@ class Judge:
     def read_whole(self, column: Column) -> Variable:
         """Like `read`, for all of a column, which must then hold something."""
         variable = self.read(column)
-        if not len(variable.cells) or (variable.gaps is not None and variable.gaps.all()):
+        if not len(variable.cells) or (variable.missing is not None and variable.missing.all()):
             raise self._refusal("has no values", self._leave_out())
         return variable
 
@@ -88,8 +88,8 @@ class Judge:
         known = {_spelling(level): level for level in levels} | {level: level for level in levels}
         labels = [known.get(label, known.get(_spelling(label), label)) for label in variable.levels]
         merged = levels if closed else list(dict.fromkeys([*levels, *labels]))
-        gap = [] if variable.gaps is None else [None]
-        return without_unused_levels(recode(variable.cells, [*labels, *gap], merged, len(levels)))
+        absent = [] if variable.missing is None else [None]
+        return without_unused_levels(recode(variable.cells, [*labels, *absent], merged, len(levels)))
 
     def _ordered(self, variable: Variable, column: Column) -> Variable:
         """Numbers and truth values have an order of their own. Words need one from their type."""
@@ -102,11 +102,11 @@ class Judge:
                     "Write them as numbers, or make the column an ordered categorical or factor",
                 )
             rising = [levels[at] for at in values.argsort(kind="stable")]
-            variable = recode(variable.cells, [*levels, None], rising, variable.declared)
+            variable = recode(variable.cells, [*levels, None], rising, variable.fixed)
         return variable._replace(order="ordinal")
 
     def _numbers(self, numbers: np.ndarray) -> Variable:
-        kind, gaps = numbers.dtype.kind, None
+        kind, missing = numbers.dtype.kind, None
         if kind == "b" and self.reading != "continuous":
             return without_unused_levels(Variable(numbers.astype(np.uint8), _TRUTH))
         if self.markers:
@@ -116,7 +116,7 @@ class Judge:
         if numbers.dtype.kind == "f":
             numbers = numbers.astype(np.float64, copy=False)
             if not np.einsum("i,i->", numbers, numbers) < LARGEST**2:
-                gaps = self._gaps_in(numbers)
+                missing = self._missing_in(numbers)
         if self.reading == "discrete" or (self.reading == "mixed" and _may_be_codes(numbers)):
             if not self.declared and self.reading == "discrete":
                 self._refuse_fractions(numbers)
@@ -125,22 +125,22 @@ class Judge:
             if self.reading == "discrete":
                 self._refuse_identifiers(levels, "identifiers or measurements")
                 return variable
-            if len(levels) <= FEW and all(float(level).is_integer() for level in levels):
+            if len(levels) <= MOST_CODES and all(float(level).is_integer() for level in levels):
                 return variable
         values = numbers.astype(np.float64, copy=False)
         if self.reading == "mixed" and _counts_rows(values):
-            doubt = f"Column {self.name!r} counts the rows, like an identifier. {self._leave_out()}."
-            return Variable(values, doubt=doubt)
-        return Variable(values, None, gaps)
+            warning = f"Column {self.name!r} counts the rows, like an identifier. {self._leave_out()}."
+            return Variable(values, warning=warning)
+        return Variable(values, None, missing)
 
-    def _gaps_in(self, numbers: np.ndarray) -> np.ndarray | None:
+    def _missing_in(self, numbers: np.ndarray) -> np.ndarray | None:
         huge = np.abs(numbers) > LARGEST
         if huge.any():
             row = int(huge.argmax())
             problem = f"holds {numbers[row]}{self._at(row)}, which is too large to score"
-            raise self._refusal(problem, "Correct the value, or make it a gap")
-        gaps = np.isnan(numbers)
-        return gaps if gaps.any() else None
+            raise self._refusal(problem, "Correct the value, or leave it empty")
+        missing = np.isnan(numbers)
+        return missing if missing.any() else None
 
     def _labels(self, column: Factor | Text) -> Variable:
         codes = column.codes
@@ -153,7 +153,7 @@ class Judge:
                 )
                 return recode(codes, labels, levels, len(levels))._replace(order=order)
             column = Text(codes, column.levels)
-        marks = GAP_MARKERS | self.markers
+        marks = MISSING_MARKERS | self.markers
         labels = [None if label in marks else label for label in map(_tidy, column.labels)]
         if {label.capitalize() for label in labels if label} <= set(_TRUTH):
             labels = [label and label.capitalize() for label in labels]
@@ -165,13 +165,13 @@ class Judge:
         if words and self.reading == "continuous":
             problem = f"holds text ({self._first(words, codes, labels)}), and {self.reader} needs numbers"
             raise self._refusal(problem, self._word_remedy(len(words) < len(distinct)))
-        as_text = column.typed and (self.reading == "discrete" or len(distinct) <= FEW)
+        as_text = column.typed and (self.reading == "discrete" or len(distinct) <= MOST_CODES)
         if not words and (self.reading == "continuous" or not as_text):
             return self._numbers(np.append(values, np.nan).take(recode(codes, labels, distinct).cells))
-        doubt = "" if self.declared else self._check_text(distinct, values, words, codes, labels)
+        warning = "" if self.declared else self._check_text(distinct, values, words, codes, labels)
         if not words:
             distinct = [distinct[position] for position in values.argsort(kind="stable")]
-        return recode(codes, labels, distinct)._replace(doubt=doubt)
+        return recode(codes, labels, distinct)._replace(warning=warning)
 
     def _parse(self, labels: list[str], mark: str) -> np.ndarray:
         try:
@@ -185,16 +185,16 @@ class Judge:
     def _check_text(
         self, distinct: list[str], values: np.ndarray, words: list[str], codes: np.ndarray, labels: list
     ) -> str:
-        """Refuse text that is unlikely to be a category, and return any lesser doubt."""
+        """Refuse text that is unlikely to be a category, and return a warning about any lesser problem."""
         numbers = values[~np.isnan(values)]
         if 0 < len(words) < len(numbers):
             problem = f"holds numbers, but also text ({self._first(words, codes, labels)})"
-            if len(numbers) > FEW or (numbers != np.floor(numbers)).any():
+            if len(numbers) > MOST_CODES or (numbers != np.floor(numbers)).any():
                 raise self._refusal(problem, self._word_remedy(True))
             return f"Column {self.name!r} {problem}, which is read as a level. {self._word_remedy(True)}."
         if words and all(map(_DATE.fullmatch, words)):
             raise self._refusal(f"holds dates or times, such as {words[0]!r}", self._leave_out(or_keep=True))
-        if len(words) > FEW and all(map(_AMOUNT.fullmatch, words)):
+        if len(words) > MOST_CODES and all(map(_AMOUNT.fullmatch, words)):
             problem = f"holds numbers with units or other marks, such as {words[0]!r}"
             raise self._refusal(problem, f"Write plain numbers, or {self._declare()}")
         self._refuse_identifiers(distinct, "identifiers or free text")
@@ -207,12 +207,10 @@ class Judge:
         return ""
 
     def _refuse_identifiers(self, levels: Sequence[str], what: str) -> None:
+        # A few dozen rows may well hold many levels, so up to twice MOST_CODES they must never repeat.
         count = len(levels)
-        if (
-            not self.declared
-            and count > FEW
-            and count > (self.rows / 2 if count > 2 * FEW else self.rows - 1)
-        ):
+        most = self.rows / 2 if count > 2 * MOST_CODES else self.rows - 1
+        if not self.declared and count > max(MOST_CODES, most):
             problem = f"looks like {what}: {count:,} values ({listed(levels, 2)}) in {self.rows:,.0f} rows"
             raise self._refusal(problem, self._leave_out(or_keep=True))
 
@@ -235,7 +233,7 @@ class Judge:
     def _word_remedy(self, among_numbers: bool) -> str:
         if not among_numbers:
             return f"{self._leave_out()}, or choose a score for discrete or mixed data"
-        return f"Correct the value, mark it as a gap with missing_values=, or {self._declare()}"
+        return f"Correct the value, name it in missing_values=, or {self._declare()}"
 
     def _declare(self) -> str:
         return f"declare the column with Table(..., discrete=[{self.name!r}])"
@@ -253,13 +251,13 @@ def _may_be_codes(numbers: np.ndarray) -> bool:
     if len(numbers) and numbers[0] % 1 > 0:
         return False
     head = {number for number in numbers[:64].tolist() if number == number}
-    return len(head) <= FEW and not any(number % 1 for number in head)
+    return len(head) <= MOST_CODES and not any(number % 1 for number in head)
 
 
 def _counts_rows(values: np.ndarray) -> bool:
-    """Whether these run 1, 2, 3, ... A short run from elsewhere, such as of years, is left alone."""
+    """Whether these run 1, 2, 3, ... A run of up to 200 from elsewhere may be years, and is left alone."""
     count = len(values)
-    if count <= FEW or values[-1] - values[0] != count - 1:
+    if count <= MOST_CODES or values[-1] - values[0] != count - 1:
         return False
     return bool((values[0] in (0, 1) or count > 200) and (np.diff(values) == 1).all())
 
