@@ -98,7 +98,7 @@ class Search:
         self, scorer: Scorer, method: str, arcs: np.ndarray, rules: Rules, timed_out: bool
     ) -> Iterator[str]:
         if timed_out:
-            yield f"The time limit of {self.time_limit:g} s ended the search. This is the best graph so far."
+            yield f"The time limit of {self.time_limit:g} s ended the search, at the highest score so far."
         if scorer.binding.ranker is not None and method != "fges":
             yield f"Only 'fges' follows the gains that {scorer.score!r} defines. {method!r} compared scores."
         if row_cap_binds(scorer, arcs, rules, self.max_parents):

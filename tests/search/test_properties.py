@@ -11,12 +11,15 @@ from pytest import approx
 import pyscore as ps
 from pyscore import _calls
 from pyscore._jit import kernel
+from pyscore._work import Job
+from pyscore.learning.constraints import rules_for
+from pyscore.search.objective import Problem, toggle_gains
 from tests import DATA, reference
 
 FAULTS = DATA / "faults"
 SIZE = 6
 SCORES = [*(kind() for kind in ps.SCORES.values()), ps.SemBic(singularity_lambda=1e-12)]
-terms, toggles = kernel(_calls.terms), kernel(_calls.toggles)
+terms, gains_of = kernel(_calls.terms), kernel(toggle_gains)
 pytestmark = pytest.mark.filterwarnings("ignore::pyscore.PyscoreWarning")
 every_score = pytest.mark.parametrize("score", SCORES, ids=repr)
 every_shape = pytest.mark.parametrize("shape", ["ordinary", "collinear", "short"])
@@ -61,24 +64,22 @@ def test_a_kernel_does_not_depend_on_the_order_of_parents(score, shape):
 
 @every_score
 @every_shape
-def test_each_vectorised_gain_is_the_difference_of_two_local_scores(score, shape):
+def test_each_gain_in_a_search_is_the_difference_of_two_local_scores(score, shape):
     for table, random in tables(score, shape):
-        scorer, gains = score.bind(table), np.empty(SIZE)
-        if scorer.binding.sweeper is None:
-            continue
-        sweeper, names = _calls.Pinned(scorer.binding.sweeper(SIZE), "toggles"), np.array(scorer.names)
-        for _ in range(40):
-            node, *parents = random.permutation(SIZE)[: random.integers(1, SIZE)]
-            wanted = np.arange(SIZE) != node
-            local = toggles(sweeper.callee, node, np.array(parents, np.int64), wanted, gains)
-            if np.isnan(local):
-                assert shape != "ordinary"
-                continue
+        scorer = score.bind(table)
+        rules, names = rules_for(scorer, ps.Knowledge()), np.array(scorer.names)
+        problem = Problem(scorer.binding, score.scale, score.equivalent, rules, SIZE, 1000, 0.0, Job())
+        objective = problem.objective(scorer.binding.sweeper)
+        for _ in range(30):
+            node, *others = random.permutation(SIZE)
+            others = [other for other in others if scorer.allows(names[other], names[node])]
+            parents = others[: random.integers(SIZE)]
+            objective.parents[: len(parents)] = parents
+            local = gains_of(objective, node, len(parents), True)
             assert local == close(scorer.local(names[node], names[parents]))
-            for other in np.flatnonzero(wanted & ~np.isnan(gains)):
-                assert local + gains[other] == close(
-                    scorer.local(names[node], names[[*{*parents} ^ {other}]])
-                )
+            for other in others:
+                toggled = scorer.local(names[node], names[[*{*parents} ^ {other}]])
+                assert local + objective.gains[other] == close(toggled)
 
 
 def neighbours(dag):
@@ -127,6 +128,15 @@ def test_no_method_beats_an_optimal_result(score, shape):
 def test_nothing_beats_exact_on_a_table_at_the_edge_of_collinearity():
     exact, boss = (ps.learn(FAULTS / "nearly_collinear.csv", ps.SemBic(), one) for one in ("exact", "boss"))
     assert exact.total >= max(boss.total, 13205.167) - 1e-6
+
+
+def test_nothing_beats_exact_on_a_mixed_table_of_four_rows():
+    random = np.random.default_rng(0)
+    for _ in range(20):
+        columns = random.normal(size=(6, 2)) @ random.normal(size=(2, 4)) + 1e-4 * random.normal(size=(6, 4))
+        table = ps.Table({"group": list("aaab")} | dict(zip("uvwxyz", columns, strict=True)))
+        exact, boss = (ps.learn(table, ps.ConditionalGaussianBic(), one).total for one in ("exact", "boss"))
+        assert boss <= exact + 1e-6
 
 
 def test_an_edge_may_return_the_other_way_after_its_deletion():
