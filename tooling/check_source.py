@@ -7,7 +7,10 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
+
+import grimp
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -24,7 +27,23 @@ def check(root: Path) -> int:
             ["lint-imports", "--no-cache"],
             ["deptry", "--no-ansi", "pyscore"],
         )
-        return max(subprocess.run(command, cwd=folder, check=False).returncode for command in commands)
+        codes = [subprocess.run(command, cwd=folder, check=False).returncode for command in commands]
+        return max(*codes, check_circles(folder))
+
+
+def check_circles(folder: str) -> int:
+    """No module may come to import itself, even inside a function or only for its types."""
+    sys.path.insert(0, folder)
+    graph = grimp.build_graph("pyscore", cache_dir=None)
+    imports = {
+        module: sorted(graph.find_modules_directly_imported_by(module)) for module in sorted(graph.modules)
+    }
+    try:
+        TopologicalSorter(imports).prepare()
+    except CycleError as error:
+        print("Import circle:", " -> ".join(reversed(error.args[1])))
+        return 1
+    return 0
 
 
 if __name__ == "__main__":
