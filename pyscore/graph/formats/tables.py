@@ -88,11 +88,8 @@ def parse(text: str, file_name: str) -> Graph:
 def _cells(text: str) -> Rows:
     # We quote odd names, among which a guess at the separator could go wrong.
     is_ours = text.startswith(('"from","to"\n', '"",'))
-    try:
-        separator = "," if is_ours else find_separator("\n".join(text.split("\n", 100)[:100]))
-        return [cells for _, cells in split_cells(io.StringIO(text), separator)]
-    except csv.Error as error:
-        raise PyscoreError(f"The CSV is damaged ({error}). Look for a quote that is not closed.") from None
+    separator = "," if is_ours else find_separator("\n".join(text.split("\n", 100)[:100]))
+    return [cells for _, cells in split_cells(io.StringIO(text), separator)]
 
 
 def _text(cell: str) -> str:
