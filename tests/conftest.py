@@ -1,9 +1,13 @@
 import os
 import shutil
+import signal
 
 import pytest
 
 NEEDS = {"r": "Rscript", "browser": "geckodriver"}
+
+# A shell starts background jobs with Ctrl-C ignored, and the tests that press it would never end.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_runtest_setup(item):
