@@ -173,13 +173,13 @@ def parse_covariance(text: str) -> Covariance:
         raise PyscoreError(
             f"The covariance has {len(names)} names but {len(rows)} rows. Give one row a name."
         )
-    square = len(rows[0]) == len(names)
+    square = len(rows[0]) > 1
     mark = decimal_mark([cell for row in rows[:50] for cell in row])
     matrix = np.zeros((len(names), len(names)))
     for position, ((number, _), row) in enumerate(zip(body, rows, strict=True)):
         width = len(names) if square else position + 1
         if len(row) != width:
-            raise PyscoreError(f"Line {number} of the covariance has {len(row)} entries, and needs {width}.")
+            raise PyscoreError(f"Line {number} of the covariance has {len(row)} entries, not {width}.")
         matrix[position, :width] = _entries(row, number, mark)
     full = matrix if square else matrix + np.tril(matrix, -1).T
     covariance = Covariance(full, names, int(re.findall(r"\d+", size)[0]))
