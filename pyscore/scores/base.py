@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Sequence
+from functools import cache
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -157,6 +158,7 @@ class Score:
         return f"{type(self).__name__}({', '.join(shown)})"
 
 
+@cache  # R names its score at every call.
 def plain_name(name: str) -> str:
     return "".join(filter(str.isalnum, name.casefold()))
 
