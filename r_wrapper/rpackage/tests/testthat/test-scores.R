@@ -130,8 +130,8 @@ test_that("Python's conditions arrive in R's terms", {
   typo <- data.frame(None = c("1.5", "2.5", "x"))
   error <- tryCatch(ps_score(model2network("[None]"), typo, sem_bic()), error = identity)
   expect_identical(conditionMessage(error), paste(
-    'Column "None" holds text ("x" in row 3), and sem_bic() needs numbers. Correct the value, mark it as a gap',
-    'with missing_values=, or declare the column with discrete = c("None").'
+    'Column "None" holds text ("x" in row 3), and sem_bic() needs numbers. Correct the value, name it in',
+    'missing_values=, or declare the column with discrete = c("None").'
   ))
   expect_null(conditionCall(error))
   twins <- data.frame(a = marks$ALG, b = marks$ALG)
