@@ -121,7 +121,7 @@ def test_pan_and_zoom_outlast_a_change(lab):
     type_penalty(lab, "3")
     shows(lab, TRUTH, ps.SemBic(3))
     assert lab.find(node("rain")).rect == panned
-    lab.value("w._obey('select', ['rain'])")
+    lab.value("w._handle('select', ['rain'])")
     lab.find(".ps-inspector b")
     until(lambda: lab.find(node("rain")).rect["x"] == pytest.approx(panned["x"], abs=1))
     lab.click(".ps-inspector .ps-close")
