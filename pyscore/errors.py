@@ -48,9 +48,12 @@ def warn(message: str, category: type[PyscoreWarning] = PyscoreWarning) -> None:
     warnings.warn(message, category, stacklevel=level)
 
 
+def is_number(value: Any) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool)
+
+
 def whole_number(name: str, value: Any, least: int = 0) -> int:
-    numeric = isinstance(value, Real) and not isinstance(value, bool)
-    if not (numeric and least <= value < 2**63 and value % 1 == 0):
+    if not (is_number(value) and least <= value < 2**63 and value % 1 == 0):
         raise PyscoreError(f"{name} cannot be {value!r}. It must be a whole number from {least}.")
     return int(value)
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from pyscore._display import Displayed, Section, on_rows
+from pyscore._display import Displayed, Section, frame, on_rows, records
 from pyscore.errors import PyscoreError, listed, suggestion
 from pyscore.graph import Graph
 from pyscore.graph.edges import parent_lists
@@ -17,8 +17,9 @@ if TYPE_CHECKING:
     import polars as pl
 
 _TOOLS = {"tetrad": "Tetrad", "bnlearn": "bnlearn"}
-_NODE_COLUMNS = ("node", "parents", "log_likelihood", "parameters", "penalty", "prior", "score")
-_EDGE_COLUMNS = ("tail", "head", "gain")
+_TERMS = ("log_likelihood", "parameters", "penalty", "prior", "score")
+_NODE_COLUMNS = {"node": str, "parents": list[str]} | dict.fromkeys(_TERMS, float)
+_EDGE_COLUMNS = {"tail": str, "head": str, "gain": float}
 _SMALLEST_SPREAD_IN_BNLEARN = 1.3e-4  # It takes a parent with a smaller standard deviation for a constant.
 
 
@@ -71,18 +72,12 @@ class GraphScore(Displayed):
     @property
     def nodes(self) -> "pl.DataFrame":
         """Per node: its parents, log-likelihood, parameter count, penalty, prior and score."""
-        import polars as pl
-
-        kinds: list[Any] = [pl.String, pl.List(pl.String), *[pl.Float64] * 5]
-        return pl.DataFrame(self.node_rows, dict(zip(_NODE_COLUMNS, kinds, strict=True)), orient="row")
+        return frame(_NODE_COLUMNS, self.node_rows)
 
     @property
     def edges(self) -> "pl.DataFrame":
         """Per edge: its `gain`, which is what removing it would cost."""
-        import polars as pl
-
-        rows = [(*edge, gain) for edge, gain in self.gains.items()]
-        return pl.DataFrame(rows, dict(zip(_EDGE_COLUMNS, (str, str, float), strict=True)), orient="row")
+        return frame(_EDGE_COLUMNS, [(*edge, gain) for edge, gain in self.gains.items()])
 
     def reported_by(self, tool: str) -> float:
         """The total that "tetrad" (7.6.10) or "bnlearn" (5.1) prints. It raises if there is none."""
@@ -121,10 +116,8 @@ class GraphScore(Displayed):
             "total": self.total,
             "score": self.score.to_dict(),
             "rows": self.rows,
-            "nodes": [dict(zip(_NODE_COLUMNS, row, strict=True)) for row in self.node_rows],
-            "edges": [
-                dict(zip(_EDGE_COLUMNS, (*edge, gain), strict=True)) for edge, gain in self.gains.items()
-            ],
+            "nodes": records(_NODE_COLUMNS, self.node_rows),
+            "edges": records(_EDGE_COLUMNS, ((*edge, gain) for edge, gain in self.gains.items())),
             "unused": list(self.unused),
             "notes": list(self.notes),
         }

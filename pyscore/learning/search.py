@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from pyscore._work import Job
-from pyscore.errors import PyscoreError, suggestion, warn, whole_number
+from pyscore.errors import PyscoreError, is_number, suggestion, warn, whole_number
 from pyscore.graph import as_graph, as_knowledge
 from pyscore.graph.rules import Rules
 from pyscore.learning.constraints import first_arcs, row_cap, row_cap_binds, rules_for
@@ -53,7 +52,7 @@ class Search:
         if self.start is not None and method in ("exact", "auto"):
             raise PyscoreError(f"The method {method!r} takes no start. Choose another, such as 'hc'.")
         limit = self.time_limit
-        if limit is not None and (isinstance(limit, bool) or not isinstance(limit, Real) or not limit > 0):
+        if limit is not None and not (is_number(limit) and limit > 0):
             raise PyscoreError(f"time_limit cannot be {limit!r}. It must be a number of seconds above 0.")
         vars(self).update(
             method=method,

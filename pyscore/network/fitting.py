@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from pyscore._work import Job, check_stopped, serial_blas
-from pyscore.errors import PyscoreError, SingularityWarning, listed, warn
+from pyscore.errors import PyscoreError, SingularityWarning, is_number, listed, warn
 from pyscore.graph import Graph, as_graph
 from pyscore.graph.edges import parent_lists
 from pyscore.network.design import Design
@@ -48,11 +47,7 @@ def fit(data: Any, graph: Any, prior_size: float = 1.0) -> Model:
 
 
 def checked_prior(prior_size: Any) -> float:
-    if (
-        isinstance(prior_size, bool)
-        or not isinstance(prior_size, Real)
-        or not 0 <= float(prior_size) < math.inf
-    ):
+    if not (is_number(prior_size) and 0 <= prior_size < math.inf):
         raise PyscoreError(
             f"prior_size cannot be {prior_size!r}. It must be a number from 0, where 0 is maximum likelihood."
         )

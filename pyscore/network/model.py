@@ -46,9 +46,6 @@ class Model(Displayed):
         self.distributions = tuple(node.distribution for node in self._nodes)
         positions = {name: position for position, name in enumerate(self.names)}
         edges = sorted((parent, node.name) for node in self._nodes for parent in node.parents)
-        if len(positions) < len(self.names):
-            repeated = next(name for position, name in enumerate(self.names) if positions[name] != position)
-            raise PyscoreError(f"More than one node is named {repeated!r}. Give each its own name.")
         for parent, child in edges:
             if parent not in positions:
                 raise PyscoreError(

@@ -10,6 +10,7 @@ from pyscore.scores._discrete import counts_for
 from pyscore.scores._regression import LOG_2PI_E
 from pyscore.scores.base import Binding, Counterpart, Families, NoCounterpart, Score, bnlearn_penalty
 from pyscore.stats.cholesky import NEGLIGIBLE, Cholesky, cholesky, eliminate, ill_conditioned
+from pyscore.stats.configurations import configurations
 from pyscore.stats.correlations import Available, Stored, available, fill_from_rows
 from pyscore.stats.counts import Counter, free_parameters, multinomial_log_likelihood
 from pyscore.stats.partition import Groups, group_rows, groups
@@ -73,12 +74,7 @@ class ConditionalGaussianBic(Score):
         for node in np.flatnonzero(~discrete):
             keys = [dataset.slots[parent] for parent in families.parents[node] if discrete[parent]]
             used = len(families.parents[node]) - len(keys) + 1
-            cells = (
-                np.unique(dataset.codes[keys], axis=1, return_inverse=True)[1].ravel()
-                if keys
-                else np.zeros(dataset.length, int)
-            )
-            sizes = np.bincount(cells, dataset.weights)
+            sizes = np.bincount(configurations(dataset.codes[keys])[1], dataset.weights)
             if families.singular or sizes.min() <= used:
                 raise NoCounterpart("bnlearn", "our handling of configurations that fit exactly")
             # It divides each residual sum of squares by n − p − 1.

@@ -66,18 +66,16 @@ def cross_validate(
         statistics, candidate, notes = graph_statistics(as_table(data), as_graph(graph))
     plan = make_folds(statistics.dataset, folds, repeats, holdout, search.seed)
     items = [(repeat, fold) for repeat, own in enumerate(plan) for fold in range(len(own.folds))]
-    outcomes, warned = run_tasks(
-        "Cross-validating", "fold", _outcome, items, (plan, candidate, prior_size), executor
-    )
+    shared = plan, candidate, prior_size
+    outcomes, warned = run_tasks("Cross-validating", "fold", _outcome, items, shared, executor)
     return CrossValidation(plan, outcomes, candidate, statistics.dataset.notes + notes + warned)
 
 
 def _outcome(item: tuple[int, int], shared: tuple[list[Folds], Learner | np.ndarray, float]) -> Outcome:
     (repeat, fold), (plan, candidate, prior_size) = item, shared
     split = Split(plan[repeat], fold, prior_size)
-    return split.outcome(
-        split.learn(candidate, quiet=any(item)) if isinstance(candidate, Learner) else candidate
-    )
+    arcs = split.learn(candidate, quiet=item != (0, 0)) if isinstance(candidate, Learner) else candidate
+    return split.outcome(arcs)
 
 
 class CrossValidation(Displayed):
@@ -170,8 +168,5 @@ class CrossValidation(Displayed):
         )
         first = int(self.repeats == 1)
         folds = [(repeat, fold, round(rows), *rest)[first:] for repeat, fold, rows, *rest in self.fold_rows]
-        return (
-            title,
-            [Section(list(_FOLDS)[first:], folds), Section(list(_NODES), self.node_rows)],
-            self.notes,
-        )
+        sections = [Section(list(_FOLDS)[first:], folds), Section(list(_NODES), self.node_rows)]
+        return title, sections, self.notes

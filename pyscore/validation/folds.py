@@ -1,11 +1,10 @@
 """Which rows are held out or resampled."""
 
-from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from pyscore.errors import PyscoreError, whole_number
+from pyscore.errors import PyscoreError, is_number, whole_number
 from pyscore.stats.folds import Fold, Folds
 from pyscore.table import Dataset
 
@@ -63,8 +62,8 @@ def _fold_sizes(folds: Any, total: int) -> list[int]:
 
 
 def _holdout_sizes(holdout: Any, total: int) -> list[int]:
-    share = isinstance(holdout, Real) and 0 < float(holdout) < 1
-    if isinstance(holdout, bool) or not (share or (isinstance(holdout, Real) and float(holdout) % 1 == 0)):
+    share = is_number(holdout) and 0 < holdout < 1
+    if not (share or (is_number(holdout) and float(holdout) % 1 == 0)):
         raise PyscoreError(f"holdout cannot be {holdout!r}. Give a share such as 0.2, or a number of rows.")
     size = round(holdout * total) if share else int(holdout)
     if not 0 < size < total:

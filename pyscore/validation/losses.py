@@ -23,11 +23,10 @@ class Losses:
             )
         self.sizes = np.concatenate([repeat.sizes for repeat in repeats])
         # A fold with no complete row for a family borrows the family's loss from the other folds.
-        self.by_fold_and_node = np.divide(
-            sums, rows, out=np.tile(sums.sum(axis=0) / seen, (len(rows), 1)), where=rows > 0
-        )
-        self.by_fold = self.by_fold_and_node.sum(axis=1)
-        self.by_node = np.average(self.by_fold_and_node, 0, self.sizes)
+        borrowed = np.tile(sums.sum(axis=0) / seen, (len(rows), 1))
+        by_fold_and_node = np.divide(sums, rows, out=borrowed, where=rows > 0)
+        self.by_fold = by_fold_and_node.sum(axis=1)
+        self.by_node = np.average(by_fold_and_node, 0, self.sizes)
         self.loss = float(np.average(self.by_fold, weights=self.sizes))
         self._repeats = len(repeats)
         if len(outcomes) > len(repeats):

@@ -2,13 +2,12 @@
 
 from collections import Counter
 from functools import cached_property
-from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from pyscore._display import Displayed, Section, frame, on_rows, records
-from pyscore.errors import PyscoreError, suggestion, whole_number
+from pyscore.errors import PyscoreError, is_number, suggestion, whole_number
 from pyscore.graph import Graph
 from pyscore.learning import Search
 from pyscore.scorer import Scorer
@@ -71,10 +70,10 @@ def _resampled(number: int, shared: tuple[Dataset, Learner, str]) -> np.ndarray:
         [drawn] = draw_without_replacement(units, [round(share * int(units.sum()))], random)
     else:
         drawn = draw_with_replacement(units, random)
-    sample = dataset.select(order).take(*drawn)
-    for variable in sample.empty_columns():
-        sample.column(variable)[:] = 0  # As a constant it gets no edges, and the run goes on.
-    found = learner.found(Statistics(sample), share, quiet=True)
+    sample = Statistics(dataset.select(order)).subset(*drawn)
+    for variable in sample.dataset.empty_columns():
+        sample.dataset.column(variable)[:] = 0  # As a constant it gets no edges, and the run goes on.
+    found = learner.found(sample, share, quiet=True)
     if number == 0:
         # A relation that is exact in the table shows in any resample. One that is exact by luck is no news.
         warn_of_singularities(Scorer(learner.score, Statistics(dataset)), order[found.arcs])
@@ -82,7 +81,7 @@ def _resampled(number: int, shared: tuple[Dataset, Learner, str]) -> np.ndarray:
 
 
 def checked_threshold(threshold: Any) -> float:
-    if isinstance(threshold, bool) or not isinstance(threshold, Real) or not 0 <= float(threshold) <= 1:
+    if not (is_number(threshold) and 0 <= threshold <= 1):
         raise PyscoreError(f"threshold cannot be {threshold!r}. It must be a number from 0 to 1.")
     return float(threshold)
 
