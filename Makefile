@@ -8,7 +8,7 @@ WORKERS ?= auto
 BOUNDS_CHECKED = NUMBA_BOUNDSCHECK=1 pytest -n $(WORKERS) --dist loadfile -m "not r" tests/scores tests/search tests/stats
 # Those that lean on the libraries: files, frames, compiled scores and searches, plots and widgets.
 OLDEST_TESTS := tests/test_*.py tests/cli tests/graph tests/stats tests/table tests/scores/test_oracle.py \
-	tests/scores/test_stored_bnlearn.py tests/validation/test_running.py tests/widgets/test_explorer.py
+	tests/scores/test_stored_bnlearn.py tests/validation/test_tasks.py tests/widgets/test_explorer.py
 
 .PHONY: demo test test-oldest check bench bench-quick
 

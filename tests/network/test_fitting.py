@@ -6,7 +6,7 @@ import pytest
 from scipy import optimize, special, stats
 
 import pyscore as ps
-from tests.validation.tables import DAG, KINDS, table
+from tests.validation.tables import DAG, KINDS, counted_and_repeated, table
 
 
 def estimates(model, node, given=""):
@@ -113,24 +113,20 @@ def test_samples_are_seeded_and_follow_the_model(kind):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_whole_weights_are_repeated_rows(kind):
-    data, weights = table(kind), np.random.default_rng(0).integers(0, 4, 300)
-    counted, repeated = (
-        ps.Table(data, weights=weights, weight_kind="frequency"),
-        data[np.arange(300).repeat(weights)],
-    )
+    counted, repeated = counted_and_repeated(kind)
     assert ps.fit(counted, DAG).log_likelihood(counted) == pytest.approx(
         ps.fit(repeated, DAG).log_likelihood(repeated)
     )
 
 
-def test_gaps():
-    data = table("gaussian", gaps=0.1)
+def test_missing_values():
+    data = table("gaussian", missing=0.1)
     complete = data["a", "b", "c"].drop_nulls()
     model = ps.fit(ps.Table(data, missing="available"), DAG)
     np.testing.assert_allclose(
         estimates(model, "c"), least_squares(complete["c"], complete["a"], complete["b"])
     )
-    # With gaps in one column only, the maximum-likelihood mean has a closed form (Anderson 1957).
+    # With missing values in one column only, the maximum-likelihood mean has a closed form (Anderson 1957).
     data = table("gaussian").with_columns(c=pl.when(pl.col("a") < 0.5).then("c"))
     intercept, slope, _ = least_squares(*data["c", "a"].drop_nulls())
     model = ps.fit(ps.Table(data, missing="em"), ps.Graph([("c", "a")]))
@@ -144,6 +140,12 @@ def test_singular_columns_warn_and_stay_finite():
     assert [str(one.message)[:22] for one in caught] == ["Column 'b' is constant", "'d' is an exact linear"]
     assert np.isfinite(model.log_likelihood(data))
     assert model.sample(5)["b"].to_list() == [2.5] * 5
+
+
+def test_a_table_past_the_limit_is_refused():
+    ids = np.arange(10_001)
+    with pytest.raises(ps.PyscoreError, match=r"'y' would have 10,001 levels.*limit is 100,000,000"):
+        ps.fit(ps.Table({"x": ids, "y": ids}, discrete=["x", "y"]), ps.Graph([("x", "y")]))
 
 
 def test_bad_input():

@@ -44,7 +44,7 @@ def test_a_subset_scores_as_a_table_of_its_rows(kind, weight_kind):
 
 @pytest.mark.parametrize("missing", ["drop", "available"])
 def test_standard_rows_have_weighted_mean_0_and_variance_1(missing):
-    data, weights = table("gaussian", gaps=0 if missing == "drop" else 0.2) + 1e6, np.arange(300) / 7 + 1
+    data, weights = table("gaussian", missing=0 if missing == "drop" else 0.2) + 1e6, np.arange(300) / 7 + 1
     for column in statistics_of(data, missing=missing, weights=weights).standard_rows[1]:
         seen = ~np.isnan(column)
         assert np.average([column[seen], column[seen] ** 2], 1, weights[seen]) == pytest.approx([0, 1])
@@ -53,9 +53,9 @@ def test_standard_rows_have_weighted_mean_0_and_variance_1(missing):
 @pytest.mark.filterwarnings("ignore::pyscore.PyscoreWarning")
 def test_notes_do_not_depend_on_what_was_read_before(tmp_path, monkeypatch):
     monkeypatch.setattr(stream, "CHUNK_CELLS", 100)
-    table("gaussian", gaps=0.02).write_parquet(tmp_path / "a.parquet")
+    table("gaussian", missing=0.02).write_parquet(tmp_path / "a.parquet")
     for statistics, word in (
-        (statistics_of(table("gaussian", 9, gaps=0.1), missing="em"), "shrank"),
+        (statistics_of(table("gaussian", 9, missing=0.1), missing="em"), "shrank"),
         (statistics_of(tmp_path / "a.parquet"), "Dropped"),
     ):
         [note] = statistics.notes

@@ -10,7 +10,7 @@ DISCRETE_COLUMNS = {"gaussian": "", "discrete": "abcde", "mixed": "bd"}
 KINDS = list(DISCRETE_COLUMNS)
 
 
-def table(kind, rows=300, seed=0, gaps=0.0):
+def table(kind, rows=300, seed=0, missing=0.0):
     """Rows from DAG. In the mixed table, the discrete d has the continuous parent c."""
     random, columns, shown = np.random.default_rng(seed), {}, {}
     for node in DAG.nodes:
@@ -23,9 +23,15 @@ def table(kind, rows=300, seed=0, gaps=0.0):
             )
         columns[node], shown[node] = (
             values,
-            cells.set(pl.Series(random.random(rows) < gaps), None) if gaps else cells,
+            cells.set(pl.Series(random.random(rows) < missing), None) if missing else cells,
         )
     return pl.DataFrame(shown)
+
+
+def counted_and_repeated(kind, rows=300):
+    """A table with frequency weights, and the same rows written out."""
+    data, weights = table(kind, rows), np.random.default_rng(0).integers(0, 4, rows)
+    return ps.Table(data, weights=weights, weight_kind="frequency"), data[np.arange(rows).repeat(weights)]
 
 
 def without(data, rows):

@@ -8,7 +8,7 @@ import pytest
 import pyscore as ps
 from pyscore.validation import SCHEMES
 from pyscore.validation.consensus import Votes, consensus
-from tests.validation.tables import DAG, KINDS, table
+from tests.validation.tables import DAG, KINDS, counted_and_repeated, table
 
 
 def test_ample_data_gives_the_true_cpdag():
@@ -53,13 +53,8 @@ def test_the_default_scheme_finds_less_in_noise_than_replacement_does():
 @pytest.mark.parametrize("scheme", SCHEMES)
 @pytest.mark.parametrize("kind", KINDS)
 def test_whole_weights_are_repeated_rows(kind, scheme):
-    data, weights = table(kind, 100), np.random.default_rng(0).integers(0, 4, 100)
     one, other = (
-        ps.bootstrap(rows, None, "hc", 10, scheme=scheme)
-        for rows in (
-            ps.Table(data, weights=weights, weight_kind="frequency"),
-            data[np.arange(100).repeat(weights)],
-        )
+        ps.bootstrap(rows, None, "hc", 10, scheme=scheme) for rows in counted_and_repeated(kind, 100)
     )
     assert one.edge_rows == other.edge_rows
 

@@ -1,4 +1,4 @@
-"""Cross-validation and tuning."""
+"""Cross-validation."""
 
 import warnings
 
@@ -7,10 +7,10 @@ import polars as pl
 import pytest
 
 import pyscore as ps
-from tests.validation.tables import DAG, KINDS, table, without
+from tests.validation.tables import DAG, KINDS, counted_and_repeated, table, without
 
-GAPPY = [("gaussian", "em"), ("mixed", "em"), *((kind, "available") for kind in KINDS)]
-READINGS = [*((kind, None) for kind in KINDS), *GAPPY]
+INCOMPLETE = [("gaussian", "em"), ("mixed", "em"), *((kind, "available") for kind in KINDS)]
+READINGS = [*((kind, None) for kind in KINDS), *INCOMPLETE]
 
 
 def by_hand(data, rows, graph, missing=None, weights=None):
@@ -26,7 +26,7 @@ def by_hand(data, rows, graph, missing=None, weights=None):
 @pytest.mark.parametrize(("kind", "missing"), READINGS)
 @pytest.mark.parametrize("rows", [80, 403])
 def test_each_fold_is_learn_then_fit_then_log_likelihood(kind, missing, rows):
-    data = table(kind, rows, gaps=0.1 if missing else 0)
+    data = table(kind, rows, missing=0.1 if missing else 0)
     result = ps.cross_validate(ps.Table(data, missing=missing), method="hc", folds=4)
     assert sorted(np.concatenate(result.held_out)) == list(range(rows))
     for held, graph, loss in zip(result.held_out, result.graphs, result.fold_losses, strict=True):
@@ -40,7 +40,7 @@ def test_each_fold_is_learn_then_fit_then_log_likelihood(kind, missing, rows):
 @pytest.mark.filterwarnings("ignore::pyscore.SingularityWarning")
 @pytest.mark.parametrize(("kind", "missing"), READINGS)
 def test_changing_held_out_rows_changes_no_learned_graph(kind, missing):
-    data, folds = table(kind, gaps=0.1 if missing else 0), np.arange(300).reshape(3, 100)
+    data, folds = table(kind, missing=0.1 if missing else 0), np.arange(300).reshape(3, 100)
     # Rows that would show in any statistic they reached: a false relation, or huge outliers.
     planted = table(kind, 100, seed=1)
     if kind == "discrete":
@@ -57,11 +57,7 @@ def test_changing_held_out_rows_changes_no_learned_graph(kind, missing):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_whole_weights_are_repeated_rows(kind):
-    data, weights = table(kind), np.random.default_rng(0).integers(0, 4, 300)
-    counted, repeated = (
-        ps.Table(data, weights=weights, weight_kind="frequency"),
-        data[np.arange(300).repeat(weights)],
-    )
+    counted, repeated = counted_and_repeated(kind)
     for options in {"folds": 3, "repeats": 2}, {"holdout": 0.3}:
         one, other = (ps.cross_validate(rows, method="hc", **options) for rows in (counted, repeated))
         assert one.graphs == other.graphs
@@ -87,7 +83,7 @@ def test_sampling_weights_travel_with_their_rows(kind):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_given_folds_count_the_users_rows_and_need_not_cover_them(kind):
-    data = table(kind, gaps=0.03)
+    data = table(kind, missing=0.03)
     complete, folds = data.with_row_index().drop_nulls()["index"].to_numpy(), [range(50), range(200, 290)]
     with pytest.warns(ps.PyscoreWarning, match="Dropped"):
         result = ps.cross_validate(data, DAG, folds=folds)
@@ -115,8 +111,8 @@ def test_repeats_and_holdout():
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_leaving_one_out_with_gaps(kind):
-    result = ps.cross_validate(ps.Table(table(kind, 40, gaps=0.1), missing="available"), DAG, folds=40)
+def test_leaving_one_out_with_missing_values(kind):
+    result = ps.cross_validate(ps.Table(table(kind, 40, missing=0.1), missing="available"), DAG, folds=40)
     assert np.isfinite([result.loss, result.standard_error, *result.fold_losses]).all()
 
 
@@ -194,80 +190,10 @@ def test_rows_are_needed(function):
         function(table("gaussian"), score=ps.CustomScore(lambda node, parents: 0.0))
 
 
-@pytest.mark.parametrize("kind", KINDS)
-def test_each_setting_is_cross_validated_and_the_rule_is_paired(kind):
-    data = ps.Table(table(kind))
-    result = ps.tune(data, method="hc", folds=5, penaltyDiscount=[0.01, 0.5, 1, 3, 9, 50])
-    for trial in result.trials:
-        alone = ps.cross_validate(data, score=trial.score, method="hc", folds=5)
-        assert (trial.loss, trial.standard_error) == (alone.loss, alone.standard_error)
-        assert trial.graph == ps.learn(data, trial.score, "hc").cpdag
-    lowest = min(result.trials, key=lambda trial: trial.loss)
-    differences = [trial.fold_losses - lowest.fold_losses for trial in result.trials]
-    close = [
-        t
-        for t, d in zip(result.trials, differences, strict=True)
-        if d.mean() <= d.std(ddof=1) / 5**0.5 + 1e-12
-    ]
-    assert result.best_trial in close
-    assert result.best_trial.edges == min(trial.edges for trial in close)
-    assert result.table.filter("best")["penalty_discount"].item() == result.best.penalty_discount
-
-
-def test_a_difference_in_one_fold_alone_is_within_its_standard_error():
-    seen = 0
-    for seed in range(12):
-        for trial in (trials := ps.tune(table("discrete", 203, seed), method="hc", folds=4).trials):
-            lowest = min(trials, key=lambda trial: trial.loss)
-            if np.count_nonzero(trial.fold_losses - lowest.fold_losses) == 1:
-                seen += 1
-                assert trial.excess == trial.excess_error == pytest.approx(trial.loss - lowest.loss)
-    assert seen
-
-
 def test_a_column_with_no_value_left_to_train_on():
     data = table("gaussian", 30).with_columns(e=pl.when(pl.int_range(30) < 5).then("e"))
     with pytest.raises(ps.PyscoreError, match="Fold 0 holds out every value of 'e'"):
         ps.cross_validate(ps.Table(data, missing="em"), DAG, folds=[range(10), range(10, 20)])
-
-
-@pytest.mark.parametrize("kind", KINDS)
-def test_tuning_with_gaps(kind):
-    result = ps.tune(
-        ps.Table(table(kind, gaps=0.1), missing="available"), method="hc", folds=3, penalty_discount=[1, 99]
-    )
-    assert result.best.penalty_discount == 1
-
-
-def test_grids():
-    data = ps.Table(table("gaussian", 1000))
-    result = ps.tune(data, ps.SemBic(2.5, structure_prior=1), folds=3)
-    assert len(result.trials) > 5 and 2.5 in result.table["penalty_discount"]
-    assert result.best.structure_prior == 1
-    assert result.graph == DAG.cpdag()
-    grid = {"penalty_discount": np.array([1, 2, 2]), "effective_sample_size": [None, 500], "rule": "nandy"}
-    result = ps.tune(data, ps.SemBic, method="hc", folds=3, **grid)
-    assert result.table[:, :3].rows() == [(c, size, "nandy") for c in (1, 2) for size in (None, 500)]
-    assert ps.tune(table("discrete"), "bdeu", method="hc", folds=3).parameters == (
-        "prior_equivalent_sample_size",
-    )
-
-
-@pytest.mark.parametrize(
-    ("options", "message"),
-    [
-        ({"penalty": [1]}, "Did you mean 'penalty_?[dD]iscount'"),
-        ({"penalty_discount": []}, "no values"),
-        ({"penalty_discount": [1, -1]}, "cannot be -1"),
-        ({"penalty_discount": [1], "penaltyDiscount": [2]}, "given twice"),
-        ({"score": "k2"}, "no parameter with usual values"),
-        ({"folds": [[0, 1]]}, "at least two"),
-        ({"prior_size": 0}, "prior_size=0"),
-    ],
-)
-def test_bad_grids(options, message):
-    with pytest.raises(ps.PyscoreError, match=message):
-        ps.tune(table("discrete"), **options)
 
 
 def test_a_warning_is_given_once_and_not_once_a_fold():
