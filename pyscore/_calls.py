@@ -14,6 +14,8 @@ from numba import types
 from pyscore._jit import inlined, is_shipped, kernel
 from pyscore._numba import COMPILING, RECORD_BYTES, caller, record_at, storer
 
+SCORE, LOG_LIKELIHOOD, PARAMETERS, PENALTY, PRIOR, SINGULAR = range(6)
+
 _PARENTS = types.int64[::1]
 _TERMS = types.Tuple([types.float64] * 4 + [types.boolean])(types.voidptr, types.int64, _PARENTS)
 _TOGGLES = types.float64(types.voidptr, types.int64, _PARENTS, types.boolean[::1], types.float64[::1])
@@ -60,26 +62,16 @@ _store_for_terms, _store_for_toggles = storer(_terms_of, _TERMS), storer(_toggle
 _call_terms, _call_toggles = caller(_TERMS), caller(_TOGGLES)
 
 
-class Terms(NamedTuple):
-    """A family's local score, and what its kernel gave."""
-
-    score: float
-    fit: float
-    parameters: float
-    penalty: float
-    prior: float
-    singular: bool
-
-
 @inlined
 def local_score(scale: float, fit: float, penalty: float, prior: float) -> float:
     return scale * fit - penalty + prior
 
 
 @inlined
-def terms(callee: Callee, scale: float, node: int, parents: np.ndarray) -> Terms:
+def terms(callee: Callee, scale: float, node: int, parents: np.ndarray) -> tuple[float, ...]:
+    """A family's local score and what its kernel gave: see SCORE to SINGULAR."""
     fit, parameters, penalty, prior, singular = _call_terms(callee.method, callee.record, (node, parents))
-    return Terms(local_score(scale, fit, penalty, prior), fit, parameters, penalty, prior, singular)
+    return local_score(scale, fit, penalty, prior), fit, parameters, penalty, prior, 1.0 * singular
 
 
 @inlined

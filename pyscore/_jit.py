@@ -63,9 +63,9 @@ def is_shipped(record: type) -> bool:
     return record.__module__.startswith("pyscore.") and versions == 1
 
 
-popcount = _numba.popcount if COMPILING else lambda word: int(word).bit_count()
-to_bits = _numba.to_bits if COMPILING else lambda value: np.float64(value).view(np.int64)
-from_bits = _numba.from_bits if COMPILING else lambda value: np.int64(value).view(np.float64)
+popcount: Any = _numba.popcount if COMPILING else lambda word: int(word).bit_count()
+to_bits: Any = inlined(lambda value: np.float64(value).view(np.int64))
+from_bits: Any = inlined(lambda value: np.int64(value).view(np.float64))
 
 
 @inlined

@@ -107,19 +107,9 @@ def add_method(name: str, example: Callable[..., Any]) -> None:
         overload(choose, jit_options=OPTIONS, strict=False)(choose)
 
 
-def _unary(source: Any, target: Any, emit: Callable[..., Any]) -> Any:
-    @intrinsic
-    def instruction(typing: Any, value: Any) -> Any:
-        return target(source), lambda context, builder, _, args: emit(
-            builder, args[0], context.get_value_type(target)
-        )
-
-    return instruction
-
-
-popcount = _unary(types.uint64, types.int64, lambda builder, word, _: builder.ctpop(word))
-to_bits = _unary(types.float64, types.int64, lambda builder, value, kind: builder.bitcast(value, kind))
-from_bits = _unary(types.int64, types.float64, lambda builder, value, kind: builder.bitcast(value, kind))
+@intrinsic
+def popcount(typing: Any, word: Any) -> Any:
+    return types.int64(types.uint64), lambda context, builder, _, values: builder.ctpop(values[0])
 
 
 def _load(typing: Any, pointer: Any) -> Any:

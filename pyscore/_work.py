@@ -88,9 +88,8 @@ class Job:
     def timed_out(self) -> bool:
         return bool(self.stop[0])
 
-    def run(self, function: Callable[[], Result], seconds: float = np.inf) -> Result:
-        # A thread only makes one function stoppable, which is worth less than sharing work is.
-        return self.map(lambda _: function(), [None], seconds / 10)[0]
+    def run(self, function: Callable[[], Result]) -> Result:
+        return self.map(lambda _: function(), [None])[0]
 
     def map(
         self,

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from pyscore import _calls
-from pyscore._calls import Callee, Pinned
+from pyscore._calls import SCORE, SINGULAR, Callee, Pinned
 from pyscore._jit import kernel, sort
 from pyscore._names import ByName, is_label
 from pyscore._work import WORTH_A_THREAD, Job, thread_count
@@ -16,7 +16,6 @@ from pyscore.binding import Binding
 from pyscore.errors import PyscoreError, SingularityWarning, listed, suggestion, warn
 from pyscore.stats.statistics import Statistics
 
-SCORE, LOG_LIKELIHOOD, PARAMETERS, PENALTY, PRIOR, SINGULAR = range(6)
 _MOST_REMEMBERED = 2**16  # local scores, in about 10 MB
 _MOST_WARNINGS = 10
 
@@ -201,7 +200,7 @@ def _as_list(parents: Any) -> list[Any]:
 def _one(method: int, record: int, scale: float, node: int, parents: np.ndarray) -> tuple[float, bool]:
     """Plain numbers cross from Python faster than a `Callee` does."""
     terms = _calls.terms(Callee(method, record), scale, node, parents)
-    return terms.score, terms.singular
+    return terms[SCORE], terms[SINGULAR] > 0
 
 
 @kernel
@@ -218,10 +217,8 @@ def _many(
             )
         out[row, SCORE] = np.nan
         if valid and not stop[0]:
-            terms = _calls.terms(callee, scale, node, parents)
-            out[row, SCORE], out[row, LOG_LIKELIHOOD] = terms.score, terms.fit
-            out[row, PARAMETERS], out[row, PENALTY] = terms.parameters, terms.penalty
-            out[row, PRIOR], out[row, SINGULAR] = terms.prior, terms.singular
+            for column, value in enumerate(_calls.terms(callee, scale, node, parents)):
+                out[row, column] = value
 
 
 _toggles = kernel(_calls.toggles)

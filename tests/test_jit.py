@@ -66,6 +66,11 @@ def test_code_with_bounds_checks_is_cached_apart(tmp_path):
     for checked in "01":
         done = python(ONE_KERNEL, NUMBA_CACHE_DIR=str(tmp_path), NUMBA_BOUNDSCHECK=checked)
         assert "compiling" in done.stderr
+    with pytest.raises(AssertionError, match="IndexError"):
+        python(
+            f"{ONE_KERNEL}import numpy; _jit.kernel(lambda a: a[1], stored=False)(numpy.ones(1))",
+            NUMBA_BOUNDSCHECK="1",
+        )
 
 
 def test_other_namedtuples_keep_their_fields():

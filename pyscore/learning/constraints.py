@@ -8,7 +8,7 @@ from pyscore.errors import PyscoreError
 from pyscore.graph import Graph, Knowledge
 from pyscore.graph.edges import spelled
 from pyscore.graph.pdag import compelled
-from pyscore.graph.rules import Rules, allowed, arcs_of, flip, make_rules, pinned
+from pyscore.graph.rules import Rules, allowed, arcs_of, flip, pinned
 from pyscore.report import GraphScore
 from pyscore.scorer import SCORE, Scorer
 
@@ -16,7 +16,7 @@ from pyscore.scorer import SCORE, Scorer
 def rules_for(scorer: Scorer, knowledge: Knowledge) -> Rules:
     """The user's knowledge, and the edges that the score forbids."""
     names, forbidden_parents = scorer.names, scorer.binding.forbidden_parents
-    rules = knowledge.rules(names) if knowledge else make_rules(len(names))
+    rules = knowledge.rules(names)
     if forbidden_parents is None:
         return rules
     for head in range(len(names)):

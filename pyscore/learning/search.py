@@ -14,7 +14,6 @@ from pyscore.learning.constraints import first_arcs, row_cap, row_cap_binds, rul
 from pyscore.learning.result import Learned, SearchResult
 from pyscore.report import require_equivalence
 from pyscore.scorer import Scorer
-from pyscore.search.exact import exact_steps
 from pyscore.search.methods import (
     AUTO_EFFORT,
     AUTO_RESTARTS,
@@ -83,7 +82,7 @@ class Search:
             scorer.statistics.counts.expect(2**size)
         # bnlearn's tolerance, or the rounding error of a sum over this many rows if that is more.
         tolerance = max(score.scale * 2.0**-26, 1e-13 * scorer.statistics.rows)
-        total = exact_steps(size) if method == "exact" else None
+        total = size if method == "exact" else None
         with Job(f"Searching ({method})", total, time_limit=self.time_limit) as job:
             problem = Problem(
                 scorer.binding, score.scale, score.equivalent, rules, cap, row_cap(scorer) + 1, tolerance, job

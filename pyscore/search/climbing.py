@@ -31,20 +31,11 @@ def climb(problem: Problem, start: np.ndarray, tabu: int) -> np.ndarray:
     """With `tabu` above 0, go on past a peak for that many steps downhill, avoiding as many recent DAGs."""
     size = problem.size
     graph = growable_pdag(size)
-    state = ClimbState(
-        graph,
-        bit_matrix(size),
-        np.empty((size, size)),
-        np.empty(size),
-        np.zeros(size),
-        np.empty(size),
-        np.zeros(tabu + 1, np.int64),
-    )
+    gains, recent = np.empty((size, size)), np.zeros(tabu + 1, np.int64)
+    bound, cyclic, scores = np.zeros((3, size))
+    state = ClimbState(graph, bit_matrix(size), gains, bound, cyclic, scores, recent)
     arcs = np.empty((len(graph.fixed), 2), np.int64)
-    count = problem.job.run(
-        lambda: _climb(problem.objective(problem.binding.sweeper), state, start, arcs),
-        10 * size**2 * problem.seconds,
-    )
+    count = problem.job.run(lambda: _climb(problem.objective(problem.binding.sweeper), state, start, arcs))
     return arcs[:count].copy()
 
 

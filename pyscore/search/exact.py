@@ -5,16 +5,10 @@ from threading import get_ident
 
 import numpy as np
 
+from pyscore._calls import PENALTY, SCORE
 from pyscore._jit import inlined, kernel
 from pyscore.graph.rules import allowed, has, pinned
 from pyscore.search.objective import Objective, Problem, family_terms, fits
-
-_SETS_A_STEP = 4096  # of the progress bar
-
-
-def exact_steps(size: int) -> int:
-    """How many steps of progress the search reports."""
-    return size * -(-(2 ** (size - 1)) // _SETS_A_STEP)
 
 
 def exact(problem: Problem) -> np.ndarray | None:
@@ -22,7 +16,6 @@ def exact(problem: Problem) -> np.ndarray | None:
     size, job = problem.size, problem.job
     # best[node, set]: the node's best score with parents from that set of the other variables.
     best = np.empty((size, 1 << (size - 1)))
-    seconds = best.size * problem.binding.seconds
     best_prior = np.inf if problem.binding.best_prior is None else float(problem.binding.best_prior)
 
     by_thread = cache(lambda _: problem.objective(None))
@@ -31,9 +24,9 @@ def exact(problem: Problem) -> np.ndarray | None:
         pruned = np.zeros(best.shape[1], bool)
         _best_families(by_thread(get_ident()), node, best_prior, best[node], pruned)
 
-    job.map(fill, range(size), seconds, problem.binding.threads)
+    job.map(fill, range(size), threads=problem.binding.threads)
     sinks = np.zeros(1 << size, np.uint8)
-    job.run(lambda: _best_sinks(best, np.zeros(1 << size), sinks, job.stop), best.size * 3e-9)
+    job.run(lambda: _best_sinks(best, np.zeros(1 << size), sinks, job.stop))
     if job.stop[0]:
         return None
     arcs: list[tuple[int, int]] = []
@@ -84,11 +77,11 @@ def _best_families(
             if objective.stop[0]:
                 return
             terms = family_terms(objective, node, objective.parents[:count])
-            if terms.score > below + objective.tolerance:
-                below = terms.score
-            prune = best_prior - terms.penalty <= below
+            if terms[SCORE] > below + objective.tolerance:
+                below = terms[SCORE]
+            prune = best_prior - terms[PENALTY] <= below
         best[members], pruned[members] = below, prune
-        objective.steps[0] += members % _SETS_A_STEP == 0
+    objective.steps[0] += 1
 
 
 @kernel

@@ -61,7 +61,7 @@ def fges(
         inserting = problem.objective(ranker or problem.binding.sweeper) if forward else deleting
         return _search(inserting, deleting, state, start, forward, arcs)
 
-    return arcs[: problem.job.run(run, 10 * size * (size if forward else 10) * problem.seconds)].copy()
+    return arcs[: problem.job.run(run)].copy()
 
 
 @kernel

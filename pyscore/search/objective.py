@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyscore._calls import Callee, Pinned, Terms, terms, toggles
+from pyscore._calls import SCORE, Callee, Pinned, terms, toggles
 from pyscore._jit import inlined, routine
 from pyscore._work import Job
 from pyscore.binding import Binding, KernelMaker
@@ -51,11 +51,6 @@ class Problem:
     def size(self) -> int:
         return len(self.rules.tier)
 
-    @property
-    def seconds(self) -> float:
-        """Roughly what one gain takes. A sweeper shares most of a family's work among its gains."""
-        return self.binding.seconds / (10 if self.binding.sweeper else 1)
-
     def objective(self, sweeper: KernelMaker | None) -> Objective:
         """A fresh one. What it computes depends only on what it has been asked, never on other threads."""
         widths = self.binding.widths
@@ -82,7 +77,7 @@ class Problem:
 
 
 @inlined
-def family_terms(objective: Objective, node: int, parents: np.ndarray) -> Terms:
+def family_terms(objective: Objective, node: int, parents: np.ndarray) -> tuple[float, ...]:
     return terms(objective.kernel, objective.scale, node, parents)
 
 
@@ -127,7 +122,7 @@ def toggle_gains(objective: Objective, node: int, count: int, adding: bool) -> f
         else np.nan
     )
     if np.isnan(score):
-        score = family_terms(objective, node, parents).score
+        score = family_terms(objective, node, parents)[SCORE]
         for other in range(len(gains)):
             gains[other] = np.nan
     unknown = False
@@ -159,5 +154,5 @@ def _one_by_one(objective: Objective, node: int, count: int, score: float) -> No
 
 @inlined
 def _gain(objective: Objective, node: int, parents: np.ndarray, before: float) -> float:
-    after = family_terms(objective, node, parents).score
+    after = family_terms(objective, node, parents)[SCORE]
     return after - before if after > -np.inf else -np.inf

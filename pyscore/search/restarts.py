@@ -23,6 +23,7 @@ from pyscore.search.orders import (
 )
 
 Climb = Callable[[Objective, Ordering, bool], float]
+_save = kernel(save)
 _BEST = 0  # the snapshot that holds a chain's best order
 _MOVES_A_KICK = 4  # enough to leave an optimum, and few enough that the repair stays local
 _KICKS_A_RESTART = 5  # which together cost about one climb from scratch
@@ -50,8 +51,7 @@ class _Chain:
         """Climb from a DAG, or else from an order built greedily."""
         rules, size = self.objective.rules, len(self.state.score)
         if start is None:
-            required = arcs_of(rules.required).tolist() if rules.any_required else []
-            heads = [head for tail, head in required if pinned(rules, tail, head)]
+            heads = [head for tail, head in arcs_of(rules.required).tolist() if pinned(rules, tail, head)]
             _build_order(self.objective, self.state, np.bincount(heads, minlength=size))
         else:
             _take_order(self.objective, self.state, start, sorted_nodes(size, start))
@@ -76,7 +76,7 @@ class _Chain:
         score = self.climb(self.objective, self.state, try_all)
         if score >= self.best - self.objective.tolerance:
             self.best = score
-            _save_best(self.state)
+            _save(self.state, _BEST)
 
 
 def order_search(
@@ -88,15 +88,12 @@ def order_search(
     The rest goes on kicks, in rounds that each begin from the best order so far.
     """
     size, job, (restarts, most_effort, seed) = problem.size, problem.job, budget
-    seconds = 20 * size**2 * problem.seconds
+    threads = problem.binding.threads
     count = min(1 + restarts, 2 + restarts // _RESTARTS_A_CHAIN, _MOST_CHAINS, max(2, _MOST_CELLS // size**2))
     # A chain draws by counting up from its seed, so the seeds lie 2^32 apart.
     chains = [_Chain(problem, climb, (seed * _MOST_CHAINS + number) % 2**31 << 32) for number in range(count)]
     job.map(
-        lambda i: chains[i].begin(starts[i]() if i < len(starts) else None),
-        range(count),
-        seconds,
-        problem.binding.threads,
+        lambda i: chains[i].begin(starts[i]() if i < len(starts) else None), range(count), threads=threads
     )
     left = (1 + restarts - count) * _KICKS_A_RESTART
     # Where optima are rugged a kick costs as much as a climb, and then the counted effort sets the end.
@@ -110,19 +107,9 @@ def order_search(
         for chain in chains:
             chain.follow(leader)
         shares = [min(_KICKS_A_ROUND, (left + number) // count) for number in range(count)]
-        job.map(
-            lambda pair: pair[0].kick(pair[1], effort),
-            zip(chains, shares, strict=True),
-            np.inf,
-            problem.binding.threads,
-        )
+        job.map(lambda pair: pair[0].kick(pair[1], effort), zip(chains, shares, strict=True), threads=threads)
         left -= sum(shares)
     return arcs_in(max(chains, key=lambda chain: chain.best).state, _BEST)
-
-
-@kernel
-def _save_best(state: Ordering) -> None:
-    save(state, _BEST)
 
 
 @kernel

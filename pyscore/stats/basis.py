@@ -149,12 +149,7 @@ def _project(work: Basis, correlations: np.ndarray, column: int, out: np.ndarray
     _copy(out, correlations)
     size = work.state[_SIZE]
     for first in range(0, size - 3, 4):
-        a, b, c, d = (
-            work.loadings[first],
-            work.loadings[first + 1],
-            work.loadings[first + 2],
-            work.loadings[first + 3],
-        )
+        a, b, c, d = work.loadings[first : first + 4]  # Four at once pass over `out` a quarter as often.
         wa, wb, wc, wd = a[column], b[column], c[column], d[column]
         for other in range(len(out)):
             out[other] -= (wa * a[other] + wb * b[other]) + (wc * c[other] + wd * d[other])
