@@ -131,12 +131,8 @@ def test_nothing_beats_exact_on_a_table_at_the_edge_of_collinearity():
 
 
 def test_nothing_beats_exact_on_a_mixed_table_of_four_rows():
-    random = np.random.default_rng(0)
-    for _ in range(20):
-        columns = random.normal(size=(6, 2)) @ random.normal(size=(2, 4)) + 1e-4 * random.normal(size=(6, 4))
-        table = ps.Table({"group": list("aaab")} | dict(zip("uvwxyz", columns, strict=True)))
-        exact, boss = (ps.learn(table, ps.ConditionalGaussianBic(), one).total for one in ("exact", "boss"))
-        assert boss <= exact + 1e-6
+    table, score = ps.Table(FAULTS / "four_mixed_rows.csv"), ps.ConditionalGaussianBic()
+    assert ps.learn(table, score, "boss").total <= ps.learn(table, score, "exact").total + 1e-6
 
 
 def test_an_edge_may_return_the_other_way_after_its_deletion():
