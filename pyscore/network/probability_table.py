@@ -40,14 +40,18 @@ class ProbabilityTable:
         return cls(grid, probabilities / totals)
 
     def log_density(self, outcome: np.ndarray, parents: Parents) -> np.ndarray:
-        return self._logs(positions_among(self.configurations, parents.codes), outcome)
+        with np.errstate(divide="ignore"):
+            return np.log(self._chances(outcome, parents.codes))
 
     def log_likelihood(self, contingency: Contingency) -> float:
         """The sum of `log_density` over rows that are known by their counts."""
         given, outcome = cells = contingency.counts.nonzero()
-        if contingency.configurations is not self.configurations:  # The two sides of a fold share theirs.
-            given = positions_among(self.configurations, contingency.configurations)[given]
-        return float(contingency.counts[cells] @ self._logs(given, outcome))
+        if contingency.configurations is self.configurations:  # The two sides of a fold share theirs.
+            chances = self.probabilities[cells]
+        else:
+            chances = self._chances(outcome, contingency.configurations[:, given])
+        with np.errstate(divide="ignore"):
+            return float(contingency.counts[cells].dot(np.log(chances)))
 
     def draw(self, parents: Parents, random: np.random.Generator) -> np.ndarray:
         given, table = positions_among(self.configurations, parents.codes), self._extended()[:, :-1]
@@ -56,9 +60,9 @@ class ProbabilityTable:
         bounds = np.minimum(table.cumsum(axis=1)[:, :-1], 1) + np.arange(len(table))[:, None]
         return bounds.ravel().searchsorted(given + random.random(len(given)), "right") - given * (levels - 1)
 
-    def _logs(self, given: np.ndarray, outcome: np.ndarray) -> np.ndarray:
-        with np.errstate(divide="ignore"):
-            return np.log(self._extended()[given, np.minimum(outcome, self.probabilities.shape[1])])
+    def _chances(self, outcome: np.ndarray, codes: np.ndarray) -> np.ndarray:
+        given = positions_among(self.configurations, codes)
+        return self._extended()[given, np.minimum(outcome, self.probabilities.shape[1])]
 
     def _extended(self) -> np.ndarray:
         """With a last row for any other configuration, and a last column for any new level."""

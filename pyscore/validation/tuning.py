@@ -114,7 +114,10 @@ def _tried(item: tuple[int | None, np.ndarray], shared: tuple[Folds, list[Learne
     (fold, batch), (repeat, learners, prior_size) = item, shared
     if fold is not None:
         split = Split(repeat, fold, prior_size)
-        return [split.outcome(split.learn(learners[at], quiet=True)) for at in batch]
+        graphs = [split.learn(learners[at], quiet=True) for at in batch]
+        distinct = {arcs.tobytes(): arcs for arcs in graphs}  # Neighbouring settings often agree.
+        outcomes = {key: split.outcome(arcs) for key, arcs in distinct.items()}
+        return [outcomes[arcs.tobytes()] for arcs in graphs]
     statistics = Statistics(repeat.dataset)
     return [learners[at].found(statistics, 1.0, quiet=at > 0) for at in batch]
 
