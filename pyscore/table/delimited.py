@@ -38,8 +38,8 @@ def head_of(raw: bytes, enough: int = 30_000) -> str:
 
 def read_delimited(raw: bytes) -> Sheet:
     """The columns of UTF-8 text. Lines that start with // are skipped, as in Tetrad."""
-    raw, comments = _COMMENT.subn(b"", raw) if b"/" in raw and b"//" in raw else (raw, 0)
     separator = find_separator(head_of(raw, _SNIFFED_BYTES))
+    raw, comments = _without_comments(raw, separator.encode())
     layout, _ = lay_out(_rows(raw, separator))
     if comments:
         layout.notes.append(f"Skipped the lines that start with //: {comments:,}.")
@@ -54,6 +54,26 @@ def read_delimited(raw: bytes) -> Sheet:
     if repeats and all(repeats):  # Some row may be the header again.
         _refuse_faulty_row(raw, separator)
     return Sheet(layout.names, columns, layout.notes)
+
+
+def _without_comments(raw: bytes, separator: bytes) -> tuple[bytes, int]:
+    if not (b"/" in raw and b"//" in raw and _COMMENT.search(raw)):
+        return raw, 0
+    text, comments = _COMMENT.subn(b"", _folded(raw, separator))
+    return _unfolded(text), comments
+
+
+def _folded(raw: bytes, separator: bytes) -> bytes:
+    """Each row on one line: a line break in a quoted cell becomes a CR, of which decoding left none."""
+    if b'"' not in raw:
+        return raw
+    # Comments are matched too, since a quote in one opens no cell.
+    comment_or_cell = rb'\n[ \t]*//.*|[\n%b] *"(?:[^"]++|"")*+"' % separator
+    return re.sub(comment_or_cell, lambda at: at[0][:1] + at[0][1:].replace(b"\n", b"\r"), b"\n" + raw)[1:]
+
+
+def _unfolded(text: bytes) -> bytes:
+    return text.replace(b"\r", b"\n")
 
 
 def _rows(raw: bytes, separator: str) -> Iterator[Row]:
@@ -106,22 +126,31 @@ def _regular(raw: bytes, separator: bytes, width: int) -> bytes:
     raw = raw if raw.endswith(b"\n") else raw + b"\n"
     if separator == b" ":
         if any(padding in raw for padding in (b"  ", b" \n", b"\n ", b"\t")):
-            return b"".join(b" ".join(_WORD.findall(line)) + b"\n" for line in io.BytesIO(raw))
+            lines = io.BytesIO(_folded(raw, separator))
+            return _unfolded(b"".join(b" ".join(_WORD.findall(line)) + b"\n" for line in lines))
         return raw
     if b'"' in raw and b" " in raw and b' "' in raw:  # A single byte is found far faster than two.
         raw = re.sub(rb'(?<=[\n%b]) +"(?!"[^\n%b])' % (separator, separator), b'"', raw)
+    if not any(_trimmings(raw, separator, width)):  # Folding is slow, and few files need it.
+        return raw
+    raw, pieces, done = _folded(raw, separator), [], 0
+    for start, end, line in _trimmings(raw, separator, width):
+        pieces.append(raw[done:start] + line)
+        done = end
+    return _unfolded(b"".join([*pieces, raw[done:]]))
+
+
+def _trimmings(raw: bytes, separator: bytes, width: int) -> Iterator[tuple[int, int, bytes]]:
+    """The start and end of each line that has empty cells to spare, and what is left of it."""
     text = np.frombuffer(raw, np.uint8)
-    blocks = range(0, len(text), _BLOCK_BYTES)
-    ends = np.concatenate([at + np.flatnonzero(text[at : at + _BLOCK_BYTES] == ord("\n")) for at in blocks])
-    last = text[ends - 1]
-    ends_empty = np.isin(last, list(separator + b" \t")) | ((last == ord('"')) & (text[ends - 2] == ord('"')))
-    pieces, done = [], 0
-    for end in ends[ends_empty].tolist():
-        start = raw.rfind(b"\n", 0, end) + 1
-        if len(line := _trimmed(raw[start:end], separator, width)) < end - start:
-            pieces.append(raw[done:start] + line)
-            done = end
-    return b"".join([*pieces, raw[done:]])
+    padding = np.isin(np.arange(256), list(separator + b" \t"))
+    for at in range(0, len(text), _BLOCK_BYTES):
+        ends = at + np.flatnonzero(text[at : at + _BLOCK_BYTES] == ord("\n"))
+        last = text[ends - 1]
+        for end in ends[padding[last] | ((last == ord('"')) & (text[ends - 2] == ord('"')))].tolist():
+            start = raw.rfind(b"\n", 0, end) + 1
+            if len(line := _trimmed(raw[start:end], separator, width)) < end - start:
+                yield start, end, line
 
 
 def _trimmed(line: bytes, separator: bytes, width: int) -> bytes:

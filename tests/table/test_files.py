@@ -116,6 +116,19 @@ def test_a_large_file_reads_as_its_small_parts_do(save):
     np.testing.assert_array_equal(large.values[0], np.tile([1.5, np.nan, 2.5], 60_000))
 
 
+@pytest.mark.parametrize("separator", ",;\t ")
+@pytest.mark.parametrize("inside", ["{s}{s}", "", "  ", '""""', "// not a comment", "a{s}b{s}c{s}{s}{s}"])
+@pytest.mark.parametrize("row_end", ["", "{s}"])
+def test_the_lines_of_a_quoted_cell_are_kept(save, separator, inside, row_end):
+    cell = f"top\n{inside}\nend".format(s=separator)
+    rows = [["x", "note", "n"], *[["1.5", "plain", "7"]] * 50, ["2.5", f'"{cell}"', "8"], ["3.5", '5"', "7"]]
+    lines = [separator.join(row) + row_end.format(s=separator) for row in rows]
+    lines[45:45] = ['// a lone quote, "', separator * 2]
+    dataset = Table(save("\n".join(lines))).prepare()
+    assert dataset.levels[1:] == (('5"', "plain", cell.replace('""', '"')), ("7", "8"))
+    assert dataset.rows == 52
+
+
 @pytest.mark.parametrize("library", [gzip, bz2, lzma])
 def test_a_compressed_file_from_windows(tmp_path, library):
     (tmp_path / "a.gz").write_bytes(library.compress(CLEAN.replace("\n", "\r\n").encode("cp1252")))
