@@ -11,7 +11,7 @@ from pyscore._files import Row
 from pyscore.errors import PyscoreError, listed
 from pyscore.table.column_reader import MISSING_MARKERS
 from pyscore.table.columns import Column, Text
-from pyscore.table.numerals import decimal_mark, is_number
+from pyscore.table.numerals import decimal_mark, is_number, may_be_grouped
 
 HEAD_ROWS = 40  # More than twice the length of any usual title, so that the lower half is values.
 
@@ -34,7 +34,7 @@ class Layout(NamedTuple):
     first_line: int
     """That of the first values, or 0 if there are none."""
     text_columns: list[int]
-    """Those that start with a word."""
+    """Those that start with a word, or with numerals that have two readings."""
     mark: str
     """The decimal mark, if the first rows show it."""
     notes: list[str]
@@ -65,7 +65,7 @@ def lay_out(rows: Iterator[Row]) -> tuple[Layout, Iterable[Row]]:
     notes = [f"Skipped the title above the column names in line {line}."] if start else []
     mark = decimal_mark([cell for row in sample for cell in row[:500]])  # More columns would only cost time.
     cells_by_column = islice(zip_longest(*sample, fillvalue=""), len(names))
-    worded = [at for at, column in enumerate(cells_by_column) if _starts_with_word(column)]
+    worded = [at for at, column in enumerate(cells_by_column) if _needs_text(column, mark)]
     first_line = head[start + 1][0] if sample else 0
     return Layout(names, line, first_line, worded, mark, notes), chain(head[start + 1 :], rows)
 
@@ -75,8 +75,9 @@ def as_saved(column: Column, layout: Layout) -> Column:
     return column._replace(typed=False, decimal_mark=layout.mark) if isinstance(column, Text) else column
 
 
-def _starts_with_word(cells: Sequence[str]) -> bool:
-    return not is_number(next((cell for cell in cells if cell not in MISSING_MARKERS), "0"))
+def _needs_text(cells: Sequence[str], mark: str) -> bool:
+    first = next((cell for cell in cells if cell not in MISSING_MARKERS), "0")
+    return not is_number(first) or (not mark and may_be_grouped(cells))
 
 
 def _is_header(rows: list[list[str]], width: int, used: int) -> bool:

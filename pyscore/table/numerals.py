@@ -10,6 +10,7 @@ _EXPONENT = r"([eE][+-]?\d+)?"
 _POINT = re.compile(
     rf"[+-]?(([1-9]\d{{0,2}}([, ]\d{{3}})+|\d+)(\.\d*)?|\.\d+){_EXPONENT}|[+-]?(?i:inf|infinity)"
 )
+_GROUPED = re.compile(r"-?([1-9]\d{0,2}(\.\d{3})?|0)")
 _TYPOGRAPHY = str.maketrans("−'’", "-  ")
 _SWAP = str.maketrans(",.", ".,")
 
@@ -37,9 +38,18 @@ def decimal_mark(cells: Sequence[str]) -> str:
     return "" if only_point == only_comma else "." if only_point else ","
 
 
+def may_be_grouped(labels: Sequence[str]) -> bool:
+    """Whether points may set off thousands, as in 799 and 1.071. Rounded decimals seldom mix like that."""
+    if "." not in "".join(labels):
+        return False
+    numerals = [label for label in labels if label[-1:].isdecimal()]
+    hundreds = any(len(label) == 3 and label.isdecimal() for label in numerals)
+    return hundreds and all(map(_GROUPED.fullmatch, numerals))
+
+
 def parse_numbers(labels: Sequence[str], mark: str = "") -> np.ndarray:
     """Each label's value, or NaN for a word, in the style that fits most. The file's `mark` settles a tie."""
-    if mark != "," and "," not in "".join(labels):
+    if mark != "," and "," not in "".join(labels) and not may_be_grouped(labels):
         return np.array([number_in(label) for label in labels])
     point, comma = _both_ways(labels)
     lead = np.isnan(point).sum() - np.isnan(comma).sum()

@@ -164,6 +164,7 @@ def test_missing_values_below_the_first_rows(save, marker):
         ('a,b\n1,x\n2,"y\n1,x\n', "Line 3 opens a quote"),
         ("a,b\n" + "1.5,2\n2.5,3\n" * 25 + "oops,2\n", "'a'.*'oops' in row 51"),
         ("a\tb\n1,234\t1\n5,678\t2\n", "'1,234'.*decimals or thousands"),
+        ("a;b\n799;1\n1.071;2\nNA;2\n12.500;1\n", "'1.071'.*decimals or thousands"),
         ("a,b\n1.5,2,3\n2.5,3,4\n", "Line 2 has 3 cells"),
         ("a,,c\n1,2,3\n4,5,6\n", "'column 2' has values but no name"),
     ],
@@ -171,6 +172,13 @@ def test_missing_values_below_the_first_rows(save, marker):
 def test_a_faulty_file_is_refused_with_its_cause(save, text, message):
     with pytest.raises(PyscoreError, match=message):
         Table(save(text)).prepare()
+
+
+@pytest.mark.parametrize(
+    "rows", ["799,0.5\n1.071,1\n", "799,1\n1.071,1\n" * 30 + "2.5,1\n", "0,1\n1.071,1\n"]
+)
+def test_a_point_marks_decimals_unless_all_speaks_for_thousands(save, rows):
+    assert Table(save("a,b\n" + rows)).prepare("continuous").values[0][1] == 1.071
 
 
 def test_a_single_column(save):
