@@ -10,6 +10,8 @@ from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 
+import numpy as np
+
 from pyscore.errors import PyscoreError
 
 FilePath = str | os.PathLike[str]
@@ -46,7 +48,8 @@ def read_utf8(path: FilePath) -> bytes:
     ):
         raw = file.read()
     # Valid UTF-8 is never left to a guess. UTF-16 can pass for it, but for its zero bytes.
-    if b"\0" in raw or not (raw.isascii() or raw.decode(errors="ignore").encode() == raw):
+    plain = np.frombuffer(raw, np.int8).min(initial=1) > 0  # ASCII with no zero, found in one quick pass.
+    if not plain and (b"\0" in raw or raw.decode(errors="ignore").encode() != raw):
         from charset_normalizer import from_bytes
 
         match = from_bytes(raw, cp_isolation=_ENCODINGS, threshold=1.0).best()

@@ -12,6 +12,7 @@ _POINT = re.compile(
 )
 _GROUPED = re.compile(r"-?([1-9]\d{0,2}(\.\d{3})?|0)")
 _TYPOGRAPHY = str.maketrans("−'’", "-  ")
+_SHAPE = str.maketrans("23456789", "1" * 8)  # Thousands of numerals have only a few dozen shapes.
 _SWAP = str.maketrans(",.", ".,")
 
 
@@ -33,7 +34,8 @@ def is_number(label: str) -> bool:
 
 def decimal_mark(cells: Sequence[str]) -> str:
     """The decimal mark that a file's cells show beyond doubt: ".", "," or, if none or both, nothing."""
-    point, comma = map(np.isfinite, _both_ways([cell for cell in set(cells) if "," in cell or "." in cell]))
+    shapes = {cell.translate(_SHAPE) for cell in cells if "," in cell or "." in cell}
+    point, comma = map(np.isfinite, _both_ways(list(shapes)))
     only_point, only_comma = (point & ~comma).any(), (comma & ~point).any()
     return "" if only_point == only_comma else "." if only_point else ","
 
