@@ -107,7 +107,8 @@ def from_cells(cells: Sequence[Any]) -> Text | Unusable:
 
 def _text(codes: np.ndarray, distinct: Iterable[Any]) -> Text:
     typed = all(isinstance(cell, str) or cell is None or str(cell) == "nan" for cell in distinct)
-    return Text(codes, [label_of(cell) for cell in distinct], typed)
+    mark = "." if any(isinstance(cell, float) and "." in label_of(cell) for cell in distinct) else ""
+    return Text(codes, [label_of(cell) for cell in distinct], typed, mark)
 
 
 def _checked(factor: Factor) -> Factor | Unusable:

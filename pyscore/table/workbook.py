@@ -20,6 +20,8 @@ def read_workbook(path: Path) -> Sheet:
         cells = sheet.to_python(skip_empty_area=False) if sheet.end else []
     rows = ((line, [label_of(cell).strip() for cell in row]) for line, row in enumerate(cells, 1))
     layout, body = lay_out(row for row in rows if any(row[1]))
+    if not layout.mark and any(isinstance(cell, float) and cell % 1 for row in cells for cell in row):
+        layout = layout._replace(mark=".")  # A cell that is stored as a number has only one reading.
     notes = layout.notes
     if others := [other.name for other in sheets if other.end and other is not sheet]:
         notes = [f"Read the largest sheet, {sheet.name!r}, and not {listed(others)}.", *notes]

@@ -181,6 +181,13 @@ def test_a_point_marks_decimals_unless_all_speaks_for_thousands(save, rows):
     assert Table(save("a,b\n" + rows)).prepare("continuous").values[0][1] == 1.071
 
 
+def test_stored_numbers_are_never_ambiguous(tmp_path):
+    columns = {"a": [799, 1.071, None], "b": [1, 2, 3]}
+    pl.DataFrame(columns, strict=False).write_excel(tmp_path / "a.xlsx")
+    for data in (columns, tmp_path / "a.xlsx"):
+        assert Table(data, missing="available").prepare().values[0][:2].tolist() == [799, 1.071]
+
+
 def test_a_single_column(save):
     assert Table(save("dose\n1.5\n2.5\n")).prepare().values[0].tolist() == [1.5, 2.5]
 
