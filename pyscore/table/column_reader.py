@@ -200,8 +200,9 @@ class ColumnReader:
         self._refuse_identifiers(distinct, "identifiers or free text")
         alike: dict[str, str] = {}
         for word in words:
-            other = alike.setdefault(unicodedata.normalize("NFKC", word).casefold().rstrip("."), word)
-            if other != word and len(word) > 1:
+            plain = unicodedata.normalize("NFKC", word).casefold().rstrip(".")
+            other = alike.setdefault(plain.lstrip("# "), word)  # A row may have been commented out.
+            if other != word and len(word + other) > 2:
                 problem = f"has the levels {other!r} and {word!r}, which are kept apart"
                 return f"Column {self.name!r} {problem}. Spell them alike, or {self._declare()}."
         return ""

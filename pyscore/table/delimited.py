@@ -17,6 +17,8 @@ from pyscore.table.layout import HEAD_ROWS, Layout, Sheet, as_saved, checked_row
 from pyscore.table.numerals import is_number
 
 _COMMENT = re.compile(rb"(?m)^[ \t]*//.*")
+# Instruments write pages of these. The last is left to the layout, as numpy puts the names there.
+_PREAMBLE = re.compile(rb"(?:#+(?:[ \t].*)?\n(?=#+\s))+")
 _QUOTED = re.compile(rb'"[^"]*"')
 _WORD = re.compile(rb'(?:"[^"]*")+(?!\S)|\S+')
 _SNIFFED_BYTES = 1500  # Sniffing is slow by the cell.
@@ -38,6 +40,8 @@ def head_of(raw: bytes, enough: int = 30_000) -> str:
 
 def read_delimited(raw: bytes) -> Sheet:
     """The columns of UTF-8 text. Lines that start with // are skipped, as in Tetrad."""
+    if preamble := _PREAMBLE.match(raw):
+        raw = b"\n" * preamble[0].count(b"\n") + raw[preamble.end() :]
     separator = find_separator(head_of(raw, _SNIFFED_BYTES))
     raw, comments = _without_comments(raw, separator.encode())
     layout, _ = lay_out(_rows(raw, separator))

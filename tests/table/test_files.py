@@ -37,6 +37,7 @@ SAVED = {
     "padding before quotes": CLEAN.replace(",Köln", ', "Köln"'),
     "comment as wide as the table": "// Source: Smith, Jones, 2019\n" + CLEAN,
     "R's comment as wide as the table": "# Source: Smith, Jones, May\n" + CLEAN,
+    "pages of comments": "".join(f"# Gauge {n}: see the notes\n#\n" for n in range(40)) + CLEAN,
     "row commented out": CLEAN.replace("-0.25", "//3,Oslo,7\n-0.25"),
     "header by spaces": CLEAN.replace(",", "\t").replace("\t", " ", 2),
     "write.table": R_TABLE,
@@ -186,6 +187,11 @@ def test_stored_numbers_are_never_ambiguous(tmp_path):
     pl.DataFrame(columns, strict=False).write_excel(tmp_path / "a.xlsx")
     for data in (columns, tmp_path / "a.xlsx"):
         assert Table(data, missing="available").prepare().values[0][:2].tolist() == [799, 1.071]
+
+
+def test_a_row_behind_a_hash_is_not_kept_in_silence(save):
+    with pytest.warns(PyscoreWarning, match="'#f' and 'f'"):
+        Table(save("sex,n\n" + "f,1\nm,2\n" * 5 + "#f,2\nm,1\n")).prepare()
 
 
 def test_a_single_column(save):
