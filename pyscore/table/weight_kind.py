@@ -20,7 +20,8 @@ def inferred_weight_kind(source: Frame | Scan, options: Options) -> WeightKind:
     """It is decided once for the table, so the columns that a graph selects play no part."""
     name = options.weight_column
     weights = options.weights if name is None else read_weights(as_column(_column(source, name)), name)
-    if fractional(weights):
+    # Counts that were computed from shares are off in the last digit. As sampling weights they would shrink.
+    if fractional(np.where(weights > 1.5, weights.round(6), weights)):
         return "sampling"
     if isinstance(source, Frame) or len(weights) < _MOST_SCANNED:
         others = [other for other in source.names if other != name]

@@ -75,6 +75,12 @@ def test_respondents_are_no_table_of_counts(columns):
         ps.Table(columns, weights=[2, 30, 4, 5, 6])
 
 
+def test_counts_with_rounding_errors_are_not_taken_for_sampling_weights():
+    counts = cross_table().with_columns(pl.col("n") * (1 + 2e-16))
+    with pytest.raises(ps.PyscoreError, match="whole number"):
+        ps.Table(counts, weights="n").prepare()
+
+
 def test_a_stated_kind_is_inherited_but_not_by_new_weights():
     table = ps.Table(survey(), weights="wt", weight_kind="frequency")
     assert ps.Table(table, columns=["a"]).prepare().rows == survey()["wt"].sum()
