@@ -22,5 +22,5 @@ dependencies:
   - scipy
   - pandas
   - polars
-  - pyarrow
+  - pyarrow>=25  # pip would replace an older one with a wheel, which can keep conda's numba from loading.
   - numba

@@ -98,6 +98,12 @@ def test_an_error_is_one_line(pyscore, arguments, status, named):
     assert named in line
 
 
+def test_numba_is_loaded_before_arrow():
+    """pip's Arrow would load the system's C++ library, which can be too old for conda's numba."""
+    code = "import sys, pyscore; print('numba' in sys.modules, 'pyarrow' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["True", "False"]
+
+
 def test_importing_starts_nothing_heavy():
     heavy = {"rpy2", "pandas", "matplotlib", "ipywidgets", "dask"}
     code = f"import sys, pyscore; print(*{heavy} & set(sys.modules))"
