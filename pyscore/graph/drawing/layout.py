@@ -6,8 +6,6 @@ from collections.abc import Mapping, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-import numpy as np
-
 NODE_GAP = 16.0
 BEND_GAP = 9.0
 NODE_INERTIA = 8.0  # A node that moves disturbs the eye more than a bend does.
@@ -217,9 +215,20 @@ def _settle(
     x: list[float], row: list[int], offsets: list[float], wanted: list[float], weights: list[float]
 ) -> None:
     """Put a row's points as near to where they are wanted as their order and widths allow."""
-    from scipy.optimize import isotonic_regression
-
     # Points keep clear of each other as long as their shifts from the tight packing never fall.
-    shifts = isotonic_regression(np.subtract(wanted, offsets), weights=weights).x.tolist()
+    shifts = _isotonic([place - offset for place, offset in zip(wanted, offsets, strict=True)], weights)
     for point, offset, shift in zip(row, offsets, shifts, strict=True):
         x[point] = offset + shift
+
+
+def _isotonic(values: list[float], weights: list[float]) -> list[float]:
+    """The nearest sequence that never falls. Rows are so short and many that scipy's doubles the time."""
+    pools: list[tuple[float, float, int]] = []
+    for mean, weight in zip(values, weights, strict=True):
+        count = 1
+        while pools and pools[-1][0] > mean:
+            other, other_weight, other_count = pools.pop()
+            mean = (mean * weight + other * other_weight) / (weight + other_weight)
+            weight, count = weight + other_weight, count + other_count
+        pools.append((mean, weight, count))
+    return [mean for mean, _, count in pools for _ in range(count)]
