@@ -77,6 +77,13 @@ def scramble(value: Any) -> Any:
     return np.int64(bits ^ (bits >> np.uint64(31)))
 
 
+@inlined
+def copy(out: Any, values: Any) -> None:
+    """`out[: len(values)] = values`, which numba cannot do without allocating."""
+    for position in range(len(values)):
+        out[position] = values[position]
+
+
 @routine
 def sort(values: Any) -> bool:
     """Sort a few numbers in place, which numba's own sort cannot without allocating. True if any moved."""

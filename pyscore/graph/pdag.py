@@ -58,7 +58,7 @@ def extend(size: int, arcs: np.ndarray, undirected: np.ndarray) -> np.ndarray | 
     """Direct the undirected edges without a cycle or a new collider, if that can be done."""
     pairs = np.concatenate([_pairs(arcs), _pairs(undirected)])
     graph = empty_pdag(size, len(pairs))
-    if not _extend(graph, pairs, len(arcs)):
+    if not _loaded(graph, pairs, len(arcs)):
         return None
     return np.where(graph.outward[::2, None], pairs, pairs[:, ::-1])
 
@@ -66,17 +66,12 @@ def extend(size: int, arcs: np.ndarray, undirected: np.ndarray) -> np.ndarray | 
 def sorted_nodes(size: int, arcs: np.ndarray) -> np.ndarray:
     """A topological order of a DAG."""
     graph = empty_pdag(size, len(arcs))
-    _extend(graph, _pairs(arcs), len(arcs))
+    _loaded(graph, _pairs(arcs), len(arcs))
     return graph.order
 
 
 def _pairs(arcs: np.ndarray) -> np.ndarray:
     return np.array(arcs, np.int64, order="C").reshape(-1, 2)
-
-
-@kernel
-def _extend(graph: Pdag, pairs: np.ndarray, directed: int) -> bool:
-    return load(graph, pairs, directed)
 
 
 @kernel
@@ -92,6 +87,9 @@ def load(graph: Pdag, pairs: np.ndarray, directed: int) -> bool:
         join(graph, pairs[edge, 0], pairs[edge, 1])
         graph.fixed[edge] = edge < directed
     return orient(graph)
+
+
+_loaded = kernel(load)
 
 
 @routine

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyscore._jit import with_methods
+from pyscore._jit import copy, with_methods
 from pyscore.errors import PyscoreError
 from pyscore.scores.base import Binding, Counterpart, Families, NoCounterpart, Score
 from pyscore.scores.parameters import Number
@@ -98,8 +98,8 @@ class Wishart(NamedTuple):
 
     def terms(self, node: int, parents: np.ndarray) -> tuple[float, float, float, float, bool]:
         work, k = self.work, len(parents)
-        for position in range(k + 1):
-            work.columns[position] = parents[position] if position < k else node
+        copy(work.columns, parents)
+        work.columns[k] = node
         factor_given(work, self.posterior, k, k + 1, self.constant[:0], 0)
         fit = self.constant[k]
         for position in range(k + 1):

@@ -1,25 +1,24 @@
 """Best order score search (Andrews et al. 2023): move each variable to its best place in the order."""
 
-from pyscore._jit import inlined, kernel, routine
+from pyscore._jit import copy, inlined, kernel, routine
 from pyscore.graph.rules import has, pinned
 from pyscore.search.objective import Objective
-from pyscore.search.orders import NOW, Ordering, adopt, drop, fetch, move, settle, total, within_caps
+from pyscore.search.orders import NOW, Ordering, adopt, drop, fetch, move, settle, within_caps
 
 
 @kernel
 def boss(objective: Objective, state: Ordering, try_all: bool) -> float:
     """Climb to a local optimum, and give its score. Unless `try_all`, try only pending variables."""
-    reached, size = total(state), len(state.score)
+    reached = state.score.sum()
     while not objective.stop[0]:
-        for node in range(size):
-            state.agenda[node] = state.order[NOW, node]
+        copy(state.agenda, state.order[NOW])
         for node in state.agenda:
             if (state.pending[node] or try_all) and not objective.stop[0]:
                 _reinsert(objective, state, node)
-        if total(state) <= reached + objective.tolerance:
+        if state.score.sum() <= reached + objective.tolerance:
             break
-        reached = total(state)
-    return total(state)
+        reached = state.score.sum()
+    return state.score.sum()
 
 
 @routine

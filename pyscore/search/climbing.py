@@ -1,4 +1,4 @@
-"""ClimbState climbing and tabu search over DAGs, breaking ties as bnlearn does.
+"""Hill climbing and tabu search over DAGs, breaking ties as bnlearn does.
 
 Of moves whose gains differ by no more than the tolerance, the first wins: additions, then deletions,
 then reversals; by tail, and then by head.
@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyscore._jit import inlined, kernel, routine, scramble
+from pyscore._jit import copy, inlined, kernel, routine, scramble
 from pyscore.graph.pdag import Pdag, growable_pdag, join, load, orient, parents_of, part, unload
-from pyscore.graph.rules import bit_matrix, has, pinned
+from pyscore.graph.rules import bit_matrix, flip, has, pinned
 from pyscore.search.objective import Objective, Problem, toggle_gains
 
 TABU_LENGTH = 10  # bnlearn's default
@@ -48,9 +48,7 @@ def _climb(objective: Objective, state: ClimbState, start: np.ndarray, arcs: np.
         _refresh(objective, state, node)
     record, count, downhill, stalls = -np.inf, 0, 0, 0
     while True:
-        total = 0.0
-        for score in state.scores:
-            total += score
+        total = state.scores.sum()
         stalls += 1
         if total > record + objective.tolerance:
             record, count, downhill, stalls = total, unload(graph, arcs), 0, 0
@@ -85,9 +83,7 @@ def _climb(objective: Objective, state: ClimbState, start: np.ndarray, arcs: np.
 @routine
 def _refresh(objective: Objective, state: ClimbState, node: int) -> None:
     state.scores[node] = toggle_gains(objective, node, parents_of(state.graph, node, objective.parents), True)
-    row = state.gains[node]
-    for tail in range(len(row)):
-        row[tail] = objective.gains[tail]
+    copy(state.gains[node], objective.gains)
     state.bound[node] = np.inf
 
 
@@ -95,10 +91,8 @@ def _refresh(objective: Objective, state: ClimbState, node: int) -> None:
 def _find_ancestors(objective: Objective, state: ClimbState) -> None:
     orient(state.graph)
     for node in state.graph.order:
-        row = state.ancestors[node]
-        for octet in range(len(row)):
-            row[octet] = 0
-        row[node >> 3] = 1 << (node & 7)
+        state.ancestors[node].fill(0)
+        flip(state.ancestors, node, node)
         for parent in objective.parents[: parents_of(state.graph, node, objective.parents)]:
             _inherit(state, parent, node)
 
@@ -153,11 +147,7 @@ def _better(
     rank = (kind * size + tail) * size + head
     if not (gain > best[0] + tolerance or (gain >= best[0] - tolerance and rank < best[1])):
         return best
-    key = _key_after(state, kind, tail, head)
-    for seen in state.recent[:-1]:
-        if seen == key:
-            return best
-    return gain, rank
+    return best if _key_after(state, kind, tail, head) in state.recent[:-1] else (gain, rank)
 
 
 @inlined

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyscore._jit import inlined, kernel, routine, scramble
+from pyscore._jit import copy, inlined, kernel, routine, scramble
 from pyscore.binding import KernelMaker
 from pyscore.graph.pdag import (
     Pdag,
@@ -94,10 +94,7 @@ def _phase(objective: Objective, state: GesState, insert: bool) -> bool:
         if not (insert and state.settled[y]):
             _best_operator(objective, state, y, insert)
     while not objective.stop[0]:
-        y = 0
-        for node in range(size):
-            if state.gain[node] > state.gain[y]:
-                y = node
+        y = int(state.gain.argmax())
         promised = state.gain[y]
         if promised <= objective.tolerance:
             break
@@ -271,10 +268,12 @@ def _is_closed(state: GesState, neighbours: np.ndarray) -> bool:
     for member in neighbours:
         end = graph.first[member] if state.in_clique[member] else -1
         while end >= 0:
-            if from_parent(graph, end) and not state.in_clique[graph.far[end]]:
-                for neighbour in neighbours:
-                    if neighbour == graph.far[end]:
-                        return False
+            if (
+                from_parent(graph, end)
+                and not state.in_clique[graph.far[end]]
+                and graph.far[end] in neighbours
+            ):
+                return False
             end = graph.following[end]
     return True
 
@@ -283,8 +282,7 @@ def _is_closed(state: GesState, neighbours: np.ndarray) -> bool:
 def _reach(state: GesState, node: int) -> None:
     """Mark the ends of the semi-directed paths from the node that avoid the clique."""
     graph, reached = state.graph, state.reached
-    for other in range(len(reached)):
-        reached[other] = state.in_clique[other]
+    copy(reached, state.in_clique)
     state.stack[0], reached[node], top = node, True, 1
     while top:
         top -= 1

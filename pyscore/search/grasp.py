@@ -6,7 +6,7 @@ Any edge may be tucked. While the score stays level, covered edges beside it are
 from pyscore._jit import inlined, kernel, routine
 from pyscore.graph.rules import pinned
 from pyscore.search.objective import Objective
-from pyscore.search.orders import NOW, Ordering, move, refit, restore, save, total
+from pyscore.search.orders import NOW, Ordering, move, refit, restore, save
 
 _AGAIN = 2  # On the agenda: 1 is to try in this pass, and this is to try in the next too.
 _FIRST, _SECOND, _THIRD = 1, 2, 3  # Snapshot 0 is the caller's.
@@ -15,7 +15,7 @@ _FIRST, _SECOND, _THIRD = 1, 2, 3  # Snapshot 0 is the caller's.
 @kernel
 def grasp(objective: Objective, state: Ordering, try_all: bool) -> float:
     """Climb to a local optimum, and give its score. Unless `try_all`, try only pending variables."""
-    reached, improved = total(state), True
+    reached, improved = state.score.sum(), True
     while improved and not objective.stop[0]:
         improved = False
         for node in range(len(state.score)):
@@ -34,14 +34,14 @@ def grasp(objective: Objective, state: Ordering, try_all: bool) -> float:
                 if fresh:
                     restore(objective, state, _FIRST)
                 else:
-                    reached, improved = total(state), True
+                    reached, improved = state.score.sum(), True
                     objective.steps[0] += 1
                     for node in range(len(state.score)):
                         if state.key[NOW, node] != state.key[_FIRST, node]:
                             state.agenda[node] = _AGAIN
         for node in range(len(state.score)):
             state.pending[node] = state.agenda[node] == _AGAIN
-    return total(state)
+    return state.score.sum()
 
 
 @routine
@@ -78,8 +78,7 @@ def _covering(state: Ordering, row: int, node: int, tail: int, head: int) -> int
         if touches and state.counts[row, parent] == len(parents) - 1:
             shared = 0
             for grandparent in state.parents[row, parent, : len(parents) - 1]:
-                for other in parents:
-                    shared += other == grandparent
+                shared += grandparent in parents
             if shared == len(parents) - 1:
                 return parent
     return -1
@@ -90,8 +89,7 @@ def _tuck(objective: Objective, state: Ordering, tail: int, head: int, reached: 
     """Move the head, and its ancestors after the tail, to before the tail. Gives the sign of the gain."""
     order, first, last = state.order[NOW], state.position[tail], state.position[head]
     moving = state.change
-    for position in range(first, last + 1):
-        moving[position] = position == last
+    moving[first:last], moving[last] = False, True
     for position in range(last, first, -1):
         if moving[position]:
             node = order[position]
@@ -104,5 +102,5 @@ def _tuck(objective: Objective, state: Ordering, tail: int, head: int, reached: 
             move(state, position, state.position[tail])
     for position in range(first, last + 1):
         refit(objective, state, order[position], position)
-    gain = total(state) - reached
+    gain = state.score.sum() - reached
     return 1 if gain > objective.tolerance else 0 if gain >= -objective.tolerance else -1

@@ -106,8 +106,7 @@ def toggle_gains(objective: Objective, node: int, count: int, adding: bool) -> f
     parents, wanted, gains = objective.parents[:count], objective.wanted, objective.gains
     running = not objective.stop[0]
     adding = adding and running and count < objective.max_parents
-    for other in range(len(wanted)):
-        wanted[other] = adding
+    wanted.fill(adding)
     if adding and (objective.rules.restrictive or len(objective.widths)):
         spare = _spare_width(objective, node, count)
         for other in range(len(wanted)):
@@ -123,8 +122,7 @@ def toggle_gains(objective: Objective, node: int, count: int, adding: bool) -> f
     )
     if np.isnan(score):
         score = family_terms(objective, node, parents)[SCORE]
-        for other in range(len(gains)):
-            gains[other] = np.nan
+        gains.fill(np.nan)
     unknown = False
     for other in range(len(gains)):
         gains[other] = gains[other] if wanted[other] else -np.inf

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyscore._jit import inlined, routine, scramble, to_bits
+from pyscore._jit import copy, inlined, routine, scramble, to_bits
 from pyscore.graph.rules import has
 from pyscore.search.objective import Objective, toggle_gains
 
@@ -94,12 +94,8 @@ def recall(objective: Objective, state: Ordering, node: int, count: int) -> int:
     if memory.key[slot] != key:
         state.effort[0] += _MISS_EFFORT
         memory.key[slot], memory.score[slot] = key, toggle_gains(objective, node, count, True)
-        gains, row, tolerance, mask = (
-            objective.gains,
-            memory.additions[slot],
-            objective.tolerance,
-            state.number_mask,
-        )
+        gains, tolerance = objective.gains, objective.tolerance
+        row, mask = memory.additions[slot], state.number_mask
         for other in range(len(row)):
             # Positive floats sort as their bits do, so one vectorised maximum finds the best addition.
             # 31 bits hold 7 of the exponent, counted from 2^-33 (990), and 24 of the fraction.
@@ -152,8 +148,7 @@ def drop(parents: np.ndarray, count: int, variable: int) -> int:
 @inlined
 def fetch(objective: Objective, state: Ordering, row: int, node: int) -> int:
     """Put a node's parents in `objective.parents`, and give their count."""
-    for position in range(state.counts[row, node]):
-        objective.parents[position] = state.parents[row, node, position]
+    copy(objective.parents, state.parents[row, node, : state.counts[row, node]])
     return state.counts[row, node]
 
 
@@ -169,9 +164,7 @@ def adopt(objective: Objective, state: Ordering, node: int, count: int, slot: in
         state.pending[objective.parents[position]] = True
     state.counts[NOW, node], state.key[NOW, node] = count, state.memory.key[slot]
     state.score[node], state.pending[node] = state.memory.score[slot], True
-    own, remembered = state.additions[node], state.memory.additions[slot]
-    for other in range(len(own)):
-        own[other] = remembered[other]
+    copy(state.additions[node], state.memory.additions[slot])
 
 
 @routine
@@ -194,7 +187,7 @@ def refit(objective: Objective, state: Ordering, node: int, limit: int) -> None:
 
 @inlined
 def within_caps(objective: Objective, node: int, count: int) -> int:
-    """Make room for required parents by dropping others."""
+    """Drop parents that are not required, until they are few enough."""
     position = 0
     while count > objective.max_parents:
         if has(objective.rules.required, objective.parents[position], node):
@@ -216,21 +209,12 @@ def move(state: Ordering, start: int, stop: int) -> None:
 
 
 @routine
-def total(state: Ordering) -> float:
-    summed = 0.0
-    for score in state.score:
-        summed += score
-    return summed
-
-
-@routine
 def save(state: Ordering, row: int) -> None:
     for node in range(len(state.score)):
         state.order[row, node] = state.order[NOW, node]
         if state.key[row, node] != state.key[NOW, node]:
             state.key[row, node], state.counts[row, node] = state.key[NOW, node], state.counts[NOW, node]
-            for position in range(state.counts[NOW, node]):
-                state.parents[row, node, position] = state.parents[NOW, node, position]
+            copy(state.parents[row, node], state.parents[NOW, node, : state.counts[NOW, node]])
 
 
 @routine

@@ -153,8 +153,7 @@ def _perturb(objective: Objective, state: Ordering, moves: int) -> None:
     """Go back to the best order, and carry a few variables to random places that the rules allow."""
     restore(objective, state, _BEST)
     size = len(state.score)
-    for node in range(size):
-        state.pending[node] = False
+    state.pending.fill(False)
     for _ in range(moves):
         start, end = draw(state, size), draw(state, size)
         order, step = state.order[NOW], 1 if end > start else -1

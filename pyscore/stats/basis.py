@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pyscore._jit import routine
+from pyscore._jit import copy, routine
 from pyscore.stats.cholesky import DOUBTFUL
 
 _SIZE, _TARGET, _REMOVALS = 0, 1, 2
@@ -53,7 +53,7 @@ def regress(work: Basis, source: Any, target: int, members: np.ndarray) -> bool:
     # Starting again is cheaper than many removals, and it clears their rounding errors.
     if 3 * kept < 2 * work.state[_SIZE] or work.state[_REMOVALS] > _REMOVALS_BEFORE_RESET:
         work.state[_SIZE], work.state[_TARGET], work.state[_REMOVALS] = 0, -1, 0
-        _copy(work.residual, work.variance)
+        copy(work.residual, work.variance)
     for position in range(work.state[_SIZE] - 1, -1, -1):
         if not work.status[work.members[position]]:
             _remove(work, position)
@@ -146,7 +146,7 @@ def _account(work: Basis, vector: np.ndarray, sign: float) -> None:
 @routine
 def _project(work: Basis, correlations: np.ndarray, column: int, out: np.ndarray) -> None:
     """A column's covariances with all columns, given the members."""
-    _copy(out, correlations)
+    copy(out, correlations)
     size = work.state[_SIZE]
     for first in range(0, size - 3, 4):
         a, b, c, d = work.loadings[first : first + 4]  # Four at once pass over `out` a quarter as often.
@@ -164,9 +164,3 @@ def _project(work: Basis, correlations: np.ndarray, column: int, out: np.ndarray
 def _rotate(upper: np.ndarray, lower: np.ndarray, cos: float, sin: float) -> None:
     for i in range(len(upper)):
         upper[i], lower[i] = cos * upper[i] - sin * lower[i], sin * upper[i] + cos * lower[i]
-
-
-@routine
-def _copy(out: np.ndarray, values: np.ndarray) -> None:
-    for i in range(len(out)):
-        out[i] = values[i]

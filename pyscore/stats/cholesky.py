@@ -98,10 +98,7 @@ def floored(work: Cholesky, position: int, residual: float) -> float:
 
 @routine
 def is_singular(work: Cholesky, size: int) -> bool:
-    passed_over = False
-    for position in range(size):
-        passed_over |= work.inverse[position] == 0
-    return passed_over
+    return 0.0 in work.inverse[:size]
 
 
 @routine
@@ -135,8 +132,7 @@ def log_determinant(work: Cholesky, start: int, size: int) -> float:
             for m in range(i + 1, size):
                 product += work.lower[m, i] * work.lower[m, j]
             work.lower[i, j] = product if work.inverse[i] != 0 and work.inverse[j] != 0 else 0.0
-        for j in range(start):
-            work.lower[i, j] = 0.0
+        work.lower[i, :start] = 0.0
     eliminate(work, start, size)
     work.previous[start] = -1
     for i in range(start, size):

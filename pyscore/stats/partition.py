@@ -36,8 +36,7 @@ def most_cells(length: int) -> int:
 @routine
 def partition(columns: Columns, table: Numbering, members: np.ndarray, cell: np.ndarray) -> int:
     """Number each row's configuration of the members, from 1. Gives the highest possible number."""
-    for row in range(len(cell)):
-        cell[row] = 1
+    cell.fill(1)
     cells = 1
     for column in members:
         cells = refine(columns, table, column, cell, cells)
@@ -51,8 +50,7 @@ def refine(columns: Columns, table: Numbering, column: int, cell: np.ndarray, ce
         for row in range(len(cell)):
             cell[row] = split(cell[row], codes[row], levels)
         return cells * levels
-    for slot in range(len(table.keys)):
-        table.keys[slot] = 0
+    table.keys.fill(0)
     mask, cells = len(table.keys) - 1, 0
     for row in range(len(cell)):
         if cell[row] == 0 or codes[row] == levels:
@@ -118,8 +116,7 @@ def group_rows(work: Groups, size: int) -> int:
         return slot
     cell, rows, stops = work.cell, work.rows[slot], work.stops[slot]
     work.keys[slot], work.cells[slot] = key, partition(work.columns, work.table, work.members[:size], cell)
-    for number in range(work.cells[slot] + 2):
-        stops[number] = 0
+    stops[: work.cells[slot] + 2] = 0
     for number in cell:
         stops[number + 1] += 1
     for number in range(work.cells[slot]):

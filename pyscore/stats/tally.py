@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyscore._jit import kernel, popcount, routine
+from pyscore._jit import copy, kernel, popcount, routine
 from pyscore.stats.partition import Columns, Numbering, most_cells, numbering, partition, refine, split
 
 MOST_BITMAP_LEVELS = 16  # where a column's bitmaps take twice the memory of its codes
@@ -63,8 +63,7 @@ def _set_bits(
         made.incomplete[column] = highest == columns.levels[column]
         for start in range(0, length if made.first[column] >= 0 else 0, _BLOCK):
             codes = columns.codes[column, start : start + _BLOCK]
-            for row in range(len(codes), _BLOCK):
-                flags[row] = 0
+            flags[len(codes) :] = 0
             for level in range(columns.levels[column]):
                 for row in range(len(codes)):
                     flags[row] = codes[row] == np.uint8(level)
@@ -106,13 +105,10 @@ def count_present(work: Tally, key: int, base: np.ndarray, column: int) -> int:
     if _has_bitmaps(work, 1, key, base, column):
         cells = _count_bits(work, 1, column) // levels
         for cell in range(cells):
-            counts[1 + cell] = counts[1 + cell * levels]
-            for level in range(1, levels):
-                counts[1 + cell] += counts[1 + cell * levels + level]
+            counts[1 + cell] = counts[1 + cell * levels : 1 + (cell + 1) * levels].sum()
         return cells
     cells = _numbered(work, 1, key, base)
-    for cell in range(cells + 1):
-        counts[cell] = 0.0
+    counts[: cells + 1] = 0.0
     for row in range(work.base_cell.shape[1]):
         if work.columns.codes[column, row] != levels:
             counts[work.base_cell[1, row]] += weights[row] if len(weights) else 1.0
@@ -207,12 +203,10 @@ def _count_numbers(work: Tally, base: np.ndarray, cells: int, column: int) -> in
     if dense:
         cells *= levels
     else:
-        for row in range(len(base)):
-            work.cell[row] = base[row]
+        copy(work.cell, base)
         cells = refine(work.columns, work.table, column, work.cell[: len(base)], cells)
     counts = work.counts[: cells + 1]
-    for number in range(len(counts)):
-        counts[number] = 0.0
+    counts.fill(0.0)
     for start in range(0, len(base), _BLOCK):
         stop = min(start + _BLOCK, len(base))
         block = work.cell[: stop - start] if dense else work.cell[start:stop]
