@@ -1,5 +1,6 @@
 """Partially directed graphs: consistent extensions and compelled edges, in time linear for sparse graphs."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -80,6 +81,19 @@ def _compelled(graph: Pdag, arcs: np.ndarray, rules: Rules) -> None:
     complete(graph, rules)
 
 
+@inlined
+def ends(graph: Pdag, node: int) -> Iterator[int]:
+    """The ends of a node's edges. A generator copies its arguments, so it is not given the whole graph."""
+    return _linked(graph.first[node], graph.following)
+
+
+@inlined
+def _linked(end: int, following: np.ndarray) -> Iterator[int]:
+    while end >= 0:
+        yield end
+        end = following[end]
+
+
 @routine
 def load(graph: Pdag, pairs: np.ndarray, directed: int) -> bool:
     """Fill an empty graph with edges, of which the first `directed` are fixed, and orient it."""
@@ -135,12 +149,11 @@ def part(graph: Pdag, tail: int, head: int) -> None:
 @routine
 def parents_of(graph: Pdag, node: int, out: np.ndarray) -> int:
     """Write the tails of the fixed edges into a node, and give their number."""
-    count, end = 0, graph.first[node]
-    while end >= 0:
+    count = 0
+    for end in ends(graph, node):
         if from_parent(graph, end):
             out[count] = graph.far[end]
             count += 1
-        end = graph.following[end]
     return count
 
 
@@ -149,12 +162,10 @@ def unload(graph: Pdag, arcs: np.ndarray) -> int:
     """Write every edge as it now points, and give their number."""
     count = 0
     for head in range(len(graph.first)):
-        end = graph.first[head]
-        while end >= 0:
+        for end in ends(graph, head):
             if not graph.outward[end]:
                 arcs[count, 0], arcs[count, 1] = graph.far[end], head
                 count += 1
-            end = graph.following[end]
     return count
 
 
@@ -188,8 +199,7 @@ def orient(graph: Pdag) -> bool:
         graph.mark[node] = peeled
         left -= 1
         graph.order[left] = node
-        end = graph.first[node]
-        while end >= 0:
+        for end in ends(graph, node):
             far = graph.far[end]
             if graph.mark[far] != peeled:
                 graph.outward[end] = False
@@ -198,25 +208,20 @@ def orient(graph: Pdag) -> bool:
                 graph.mark[far] = waiting
                 graph.stack[top] = far
                 top += 1
-            end = graph.following[end]
     return left == 0
 
 
 @inlined
 def _can_be_sink(graph: Pdag, node: int, peeled: int) -> bool:
-    end = graph.first[node]
-    while end >= 0:
+    for end in ends(graph, node):
         far = graph.far[end]
         if graph.mark[far] != peeled and not from_parent(graph, end):
             if graph.fixed[end >> 1]:
                 return False
-            rival = graph.first[node]
-            while rival >= 0:
+            for rival in ends(graph, node):
                 other = graph.far[rival]
                 if other != far and graph.mark[other] != peeled and not has(graph.adjacent, other, far):
                     return False
-                rival = graph.following[rival]
-        end = graph.following[end]
     return True
 
 
@@ -224,50 +229,41 @@ def _can_be_sink(graph: Pdag, node: int, peeled: int) -> bool:
 def complete(graph: Pdag, rules: Rules) -> None:
     """After `orient`, fix just the edges that colliders, the rules and their consequences compel."""
     for head in graph.order:
-        end = graph.first[head]
-        while end >= 0:
+        for end in ends(graph, head):
             if not graph.outward[end]:
                 tail = graph.far[end]
                 known = pinned(rules, tail, head) or not allowed(rules, head, tail)
                 graph.fixed[end >> 1] = known or _collides(graph, tail, head)
-            end = graph.following[end]
     changed = True
     while changed:
         changed = False
         for head in graph.order:
-            end = graph.first[head]
-            while end >= 0:
+            for end in ends(graph, head):
                 if not (graph.outward[end] or graph.fixed[end >> 1]) and _meek(graph, graph.far[end], head):
                     graph.fixed[end >> 1] = changed = True
-                end = graph.following[end]
 
 
 @inlined
 def _collides(graph: Pdag, tail: int, head: int) -> bool:
-    end = graph.first[head]
-    while end >= 0:
+    for end in ends(graph, head):
         if (
             not graph.outward[end]
             and graph.far[end] != tail
             and not has(graph.adjacent, graph.far[end], tail)
         ):
             return True
-        end = graph.following[end]
     return False
 
 
 @routine
 def _meek(graph: Pdag, tail: int, head: int) -> bool:
     """Whether one of Meek's (1995) four rules directs tail - head as tail -> head."""
-    end = graph.first[tail]
-    while end >= 0:
+    for end in ends(graph, tail):
         if from_parent(graph, end) and not has(graph.adjacent, graph.far[end], head):
             return True
         graph.mark[graph.far[end]] = end
-        end = graph.following[end]
     middles = 0
-    end = graph.first[head]
-    while end >= 0:
+    for end in ends(graph, head):
         middle = graph.far[end]
         if from_parent(graph, end) and has(graph.adjacent, middle, tail):
             side = graph.mark[middle]
@@ -279,13 +275,10 @@ def _meek(graph: Pdag, tail: int, head: int) -> bool:
                         return True
                 graph.stack[middles] = middle
                 middles += 1
-            behind = graph.first[middle]
-            while behind >= 0:
+            for behind in ends(graph, middle):
                 source = graph.far[behind]
                 if from_parent(graph, behind) and has(graph.adjacent, source, tail) > has(
                     graph.adjacent, source, head
                 ):
                     return True
-                behind = graph.following[behind]
-        end = graph.following[end]
     return False

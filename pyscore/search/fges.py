@@ -16,6 +16,7 @@ from pyscore.binding import KernelMaker
 from pyscore.graph.pdag import (
     Pdag,
     complete,
+    ends,
     fix,
     from_parent,
     growable_pdag,
@@ -120,11 +121,9 @@ def _phase(objective: Objective, state: GesState, insert: bool) -> bool:
 def _apply(state: GesState, x: int, y: int, insert: bool) -> None:
     """Move to a DAG of the class in which y has its parents and the chosen clique, and toggle x → y."""
     graph = state.graph
-    end = graph.first[y]
-    while end >= 0:
+    for end in ends(graph, y):
         if not graph.fixed[end >> 1]:
             fix(graph, end ^ 1 if state.chosen[graph.far[end]] else end)
-        end = graph.following[end]
     orient(graph)
     if insert:
         join(graph, x, y)
@@ -143,22 +142,20 @@ def _outdate_around(state: GesState, node: int) -> None:
 @inlined
 def _list_neighbours(state: GesState, node: int) -> int:
     """Write the far ends of its undirected edges in `neighbours`, and give their number."""
-    graph, count, end = state.graph, 0, state.graph.first[node]
-    while end >= 0:
+    graph, count = state.graph, 0
+    for end in ends(graph, node):
         if not graph.fixed[end >> 1]:
             state.neighbours[count] = graph.far[end]
             count += 1
-        end = graph.following[end]
     return count
 
 
 @inlined
 def _signature(graph: Pdag, node: int) -> int:
-    signature, end = 0, graph.first[node]
-    while end >= 0:
+    signature = 0
+    for end in ends(graph, node):
         if not (graph.fixed[end >> 1] and graph.outward[end]):
             signature ^= scramble(2 * graph.far[end] + graph.fixed[end >> 1])
-        end = graph.following[end]
     return signature
 
 
@@ -266,15 +263,15 @@ def _is_closed(state: GesState, neighbours: np.ndarray) -> bool:
     """Knowledge can direct an edge between neighbours, and then its head is a parent only with its tail."""
     graph = state.graph
     for member in neighbours:
-        end = graph.first[member] if state.in_clique[member] else -1
-        while end >= 0:
+        if not state.in_clique[member]:
+            continue
+        for end in ends(graph, member):
             if (
                 from_parent(graph, end)
                 and not state.in_clique[graph.far[end]]
                 and graph.far[end] in neighbours
             ):
                 return False
-            end = graph.following[end]
     return True
 
 
@@ -286,9 +283,7 @@ def _reach(state: GesState, node: int) -> None:
     state.stack[0], reached[node], top = node, True, 1
     while top:
         top -= 1
-        end = graph.first[state.stack[top]]
-        while end >= 0:
+        for end in ends(graph, state.stack[top]):
             if not (from_parent(graph, end) or reached[graph.far[end]]):
                 state.stack[top], reached[graph.far[end]] = graph.far[end], True
                 top += 1
-            end = graph.following[end]
