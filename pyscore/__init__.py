@@ -1,12 +1,12 @@
 """Score, learn and check Bayesian-network structures."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 from pyscore._example import example
 from pyscore.errors import PyscoreError, PyscoreWarning, SingularityWarning
 from pyscore.graph import Graph, Knowledge, compare, read_graph, read_knowledge, write_graph, write_knowledge
 from pyscore.learning import Learned, learn, score_graph
+from pyscore.network import Model, fit
 from pyscore.report import GraphScore
 from pyscore.scorer import Scorer
 from pyscore.scores import SCORES, Score, make_score
@@ -15,10 +15,7 @@ from pyscore.scores.custom import CustomScore
 from pyscore.scores.discrete_bic import DiscreteBic
 from pyscore.scores.sem_bic import SemBic
 from pyscore.table import Covariance, Table, read_covariance, write_covariance
-
-if TYPE_CHECKING:
-    from pyscore.network import Model, fit
-    from pyscore.validation import Bootstrap, CrossValidation, Tuning, bootstrap, cross_validate, tune
+from pyscore.validation import Bootstrap, CrossValidation, Tuning, bootstrap, cross_validate, tune
 
 __all__ = [
     "SCORES",
@@ -65,16 +62,3 @@ __all__ += sorted({kind.__name__ for kind in SCORES.values()} - set(__all__))
 # In a checkout, r_wrapper/ and widgets/ stand beside this folder and not inside it.
 if (Path(__file__).parent.parent / "r_wrapper" / "__init__.py").exists():
     __path__.append(str(Path(__file__).parent.parent))
-
-
-def __getattr__(name: str) -> Any:
-    """These layers are imported at first use, so that scoring a graph does not wait for them."""
-    if name not in __all__:
-        raise AttributeError(f"module 'pyscore' has no attribute {name!r}")
-    from pyscore import network, validation
-
-    return getattr(network if name in network.__all__ else validation, name)
-
-
-def __dir__() -> list[str]:
-    return sorted({*globals(), *__all__})

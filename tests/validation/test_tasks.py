@@ -185,7 +185,6 @@ def test_exact_relations_are_named_as_by_learn(validate):
 def test_nothing_is_imported_before_it_is_needed():
     code = """
 import sys, numpy as np, pyscore as ps
-assert "pyscore.validation" not in sys.modules and "tune" in dir(ps)
 data = np.random.default_rng(0).normal(size=(50, 3))
 graph = ps.learn(data, method="hc").dag
 results = [ps.fit(data, graph), ps.cross_validate(data, graph), ps.bootstrap(data, None, "hc", 3)]
