@@ -101,15 +101,22 @@ def is_singular(work: Cholesky, size: int) -> bool:
     return 0.0 in work.inverse[:size]
 
 
+@inlined
+def solve_slopes(work: Cholesky, last: int) -> None:
+    """Turn the factor's last row into that column's slopes on those before it."""
+    slopes = work.lower[last]
+    for j in range(last - 1, -1, -1):
+        for m in range(j):
+            slopes[m] -= slopes[j] * work.lower[j, m]
+
+
 @routine
 def ridge_residual(work: Cholesky, last: int, ridge: np.ndarray, rows: float) -> float:
     """The variance that ridge coefficients leave of the last column, which has no ridge itself."""
-    coefficients, share = work.lower[last], (rows - 1) / rows
-    residual = work.residual[last]
+    solve_slopes(work, last)
+    residual, share = work.residual[last], (rows - 1) / rows
     for j in range(last - 1, -1, -1):
-        for m in range(j):
-            coefficients[m] -= coefficients[j] * work.lower[j, m]
-        residual -= share * ridge[work.columns[j]] * coefficients[j] ** 2
+        residual -= share * ridge[work.columns[j]] * work.lower[last, j] ** 2
     return residual
 
 

@@ -7,7 +7,8 @@ import numpy as np
 
 from pyscore._jit import kernel, routine
 from pyscore._work import check_stopped
-from pyscore.stats.cholesky import Cholesky, cholesky, eliminate, floored
+from pyscore.stats.cholesky import Cholesky, cholesky, eliminate, floored, solve_slopes
+from pyscore.stats.correlations import Stored
 from pyscore.stats.moments import Moments, centre, of_block
 
 _LEAST_PRIOR = 1e-8  # keeps the slopes finite where the levels can be separated
@@ -50,15 +51,12 @@ def prediction_errors(training: Moments, held_out: Moments, arcs: np.ndarray) ->
 @routine
 def _solve(scatter: np.ndarray, rows: float, work: Cholesky, last: int) -> float:
     """Regress `work.columns[last]` on those before it: slopes into `work.lower[last]`, and the variance."""
-    for i in range(last + 1):
-        for j in range(i + 1):
-            work.lower[i, j] = scatter[work.columns[i], work.columns[j]]
+    Stored(scatter, rows).fill(work.columns[: last + 1], 0, work.lower)
     eliminate(work, 0, last + 1)
-    slopes, freedom = work.lower[last], rows - 1
-    for j in range(last - 1, -1, -1):
-        freedom -= work.inverse[j] != 0
-        for m in range(j):
-            slopes[m] -= slopes[j] * work.lower[j, m]
+    solve_slopes(work, last)
+    freedom = rows - 1
+    for inverse in work.inverse[:last]:
+        freedom -= inverse != 0
     if freedom <= 0:
         return -1.0
     return floored(work, last, work.residual[last]) / freedom if work.lower[last, last] > 0 else 0.0
