@@ -112,14 +112,12 @@ def popcount(typing: Any, word: Any) -> Any:
     return types.int64(types.uint64), lambda context, builder, _, values: builder.ctpop(values[0])
 
 
-def _load(typing: Any, pointer: Any) -> Any:
+@intrinsic
+def record_at(typing: Any, pointer: Any) -> Any:
     """`pointer[0]`, which numba gets wrong for a record that holds a bool."""
     return pointer.dtype(pointer), lambda context, builder, _, values: context.unpack_value(
         builder, pointer.dtype, values[0]
     )
-
-
-record_at: Any = intrinsic(_load)
 
 
 def storer(entry: Callable[..., Any], signature: Any) -> Any:

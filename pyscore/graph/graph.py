@@ -22,7 +22,8 @@ from pyscore.graph.pdag import compelled, extend
 if TYPE_CHECKING:
     import networkx
 
-MOST_IN_REPR = 12
+MOST_IN_REPR = 12  # nodes or edges, which fill a few lines
+# A larger picture cannot be read in a notebook, and takes seconds to lay out.
 MOST_NODES_DISPLAYED = 300
 MOST_EDGES_DISPLAYED = 1000
 
@@ -209,9 +210,6 @@ class Graph:
 
     def __hash__(self) -> int:
         return hash(self._key)
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {"nodes": self.nodes, "edges": self.edges, "undirected": self.undirected}
 
     def _isolated(self) -> list[str]:
         joined = set(ends_of(self.edges + self.undirected))

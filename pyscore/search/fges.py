@@ -40,7 +40,6 @@ class GesState(NamedTuple):
     signature: np.ndarray  # per node: a hash of its parents and neighbours
     neighbours: np.ndarray
     picks: np.ndarray  # the clique, as positions in `neighbours`
-    stack: np.ndarray
     in_clique: np.ndarray
     chosen: np.ndarray  # per neighbour: in the clique of the best operator
     reached: np.ndarray
@@ -53,7 +52,7 @@ def fges(
     """A DAG of the class where the search ends. Without `forward`, only the backward phase runs."""
     size = problem.size
     graph = growable_pdag(size)
-    state = GesState(graph, np.zeros(size), *np.zeros((4, size), np.int64), *np.zeros((4, size), bool))
+    state = GesState(graph, np.zeros(size), *np.zeros((3, size), np.int64), *np.zeros((4, size), bool))
     arcs = np.empty((len(graph.fixed), 2), np.int64)
 
     def run() -> int:
@@ -170,8 +169,6 @@ def _best_operator(objective: Objective, state: GesState, y: int, insert: bool) 
     for _ in range(MOST_CLIQUES):
         if objective.stop[0]:
             break
-        for neighbour in neighbours:
-            state.in_clique[neighbour] = False
         for position in range(size):
             objective.parents[parents + position] = member = neighbours[picks[position]]
             state.in_clique[member] = True
@@ -186,11 +183,11 @@ def _best_operator(objective: Objective, state: GesState, y: int, insert: bool) 
                 best, state.gain[y] = x, objective.gains[x]
                 for neighbour in neighbours:
                     state.chosen[neighbour] = state.in_clique[neighbour]
+        for neighbour in neighbours:
+            state.in_clique[neighbour] = False
         size = _next_clique(graph, neighbours, picks, size)
         if size == 0:
             break
-    for neighbour in neighbours:
-        state.in_clique[neighbour] = False
     return best
 
 
@@ -280,10 +277,10 @@ def _reach(state: GesState, node: int) -> None:
     """Mark the ends of the semi-directed paths from the node that avoid the clique."""
     graph, reached = state.graph, state.reached
     copy(reached, state.in_clique)
-    state.stack[0], reached[node], top = node, True, 1
+    graph.stack[0], reached[node], top = node, True, 1
     while top:
         top -= 1
-        for end in ends(graph, state.stack[top]):
+        for end in ends(graph, graph.stack[top]):
             if not (from_parent(graph, end) or reached[graph.far[end]]):
-                state.stack[top], reached[graph.far[end]] = graph.far[end], True
+                graph.stack[top], reached[graph.far[end]] = graph.far[end], True
                 top += 1

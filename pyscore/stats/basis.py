@@ -22,7 +22,6 @@ class Basis(NamedTuple):
     variance: np.ndarray  # per column: 1, or 0 if it is constant
     residual: np.ndarray  # per column: its variance given the members
     cross: np.ndarray  # per column: its covariance with the target, given the members
-    status: np.ndarray  # per column: scratch flags, zero between calls
     state: np.ndarray
 
 
@@ -35,7 +34,6 @@ def basis(variance: np.ndarray, most_members: int) -> Basis:
         variance,
         variance.copy(),
         np.empty(size),
-        np.zeros(size, np.uint8),
         np.array([0, -1, 0]),
     )
 
@@ -43,11 +41,9 @@ def basis(variance: np.ndarray, most_members: int) -> Basis:
 @routine
 def regress(work: Basis, source: Any, target: int, members: np.ndarray) -> bool:
     """Make these the members and the target. False if the members are collinear, or nearly so."""
-    for column in members:
-        work.status[column] = 1
     kept = 0
     for column in work.members[: work.state[_SIZE]]:
-        kept += work.status[column]
+        kept += column in members
     if target != work.state[_TARGET]:
         work.state[_TARGET] = -1
     # Starting again is cheaper than many removals, and it clears their rounding errors.
@@ -55,15 +51,12 @@ def regress(work: Basis, source: Any, target: int, members: np.ndarray) -> bool:
         work.state[_SIZE], work.state[_TARGET], work.state[_REMOVALS] = 0, -1, 0
         copy(work.residual, work.variance)
     for position in range(work.state[_SIZE] - 1, -1, -1):
-        if not work.status[work.members[position]]:
+        if work.members[position] not in members:
             _remove(work, position)
-    for column in work.members[: work.state[_SIZE]]:
-        work.status[column] = 0
     independent = True
     for column in members:
-        if work.status[column]:
-            work.status[column] = 0
-            independent = independent and _add(work, source, column)
+        if independent and column not in work.members[: work.state[_SIZE]]:
+            independent = _add(work, source, column)
     if work.state[_TARGET] < 0:
         work.state[_TARGET] = target
         _project(work, source.matrix[source.row(target)], target, work.cross)

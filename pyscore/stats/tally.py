@@ -43,7 +43,8 @@ def bitmaps(columns: Columns) -> Bitmaps:
     sizes = columns.levels * suited
     length = columns.codes.shape[1]
     bits = np.zeros((sizes.sum() + 1, (length + 511) // 512 * 8), np.uint64)
-    made = Bitmaps(bits, np.where(suited, sizes.cumsum() - sizes, -1), np.empty(len(sizes), bool))
+    incomplete = columns.codes.max(axis=1, initial=0) == columns.levels
+    made = Bitmaps(bits, np.where(suited, sizes.cumsum() - sizes, -1), incomplete)
     flags = np.zeros(_BLOCK, np.uint8)
     _set_bits(columns, made, bits.view(np.uint8), flags, flags.view(np.uint64))
     return made
@@ -57,10 +58,6 @@ def _set_bits(
     for row in range(0, length, 8):
         octets[-1, row >> 3] = (1 << min(8, length - row)) - 1
     for column in range(len(columns.levels)):
-        highest = columns.codes[column, 0]
-        for row in range(length):
-            highest = max(highest, columns.codes[column, row])
-        made.incomplete[column] = highest == columns.levels[column]
         for start in range(0, length if made.first[column] >= 0 else 0, _BLOCK):
             codes = columns.codes[column, start : start + _BLOCK]
             flags[len(codes) :] = 0

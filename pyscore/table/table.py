@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import numpy as np
 
+from pyscore import _display
 from pyscore._display import Displayed, Section
 from pyscore._names import is_label, name_of
 from pyscore.errors import PyscoreError, listed, suggestion
@@ -114,12 +115,8 @@ class Table(Displayed):
 
     def describe(self) -> "pl.DataFrame":
         """How each column is read when no score is named: its kind and levels, or why it is refused."""
-        import polars as pl
-
         schema = dict(zip(description.Line._fields, (str, str, int, int, str, str), strict=True))
-        return pl.DataFrame(
-            list(map(tuple, description.describe(self._source, self._options))), schema, orient="row"
-        )
+        return _display.frame(schema, list(map(tuple, description.describe(self._source, self._options))))
 
     def _describe(self) -> tuple[str, Sequence[Section], Sequence[str]]:
         source, options, count = self._source, self._options, len(self.names)
