@@ -167,7 +167,7 @@ def discrete_others(seed, quick):
     )
 
     random = np.random.default_rng(seed)
-    weights, gapped = random.integers(1, 4, len(data)), data.mask(random.random(data.shape) < 0.05)
+    weights, incomplete = random.integers(1, 4, len(data)), data.mask(random.random(data.shape) < 0.05)
     text = data.astype(str)
     for what, table, code, frame in [
         ("text columns", lambda: text, "hc(d)", data),
@@ -177,7 +177,12 @@ def discrete_others(seed, quick):
             "hc(d)",
             data.loc[data.index.repeat(weights)],
         ),
-        ("5% gaps", lambda: ps.Table(gapped, missing="available"), "hc(d, score = 'pnal')", gapped),
+        (
+            "5% missing",
+            lambda: ps.Table(incomplete, missing="available"),
+            "hc(d, score = 'pnal')",
+            incomplete,
+        ),
     ]:
         seconds = ours(lambda table=table: ps.learn(table(), ps.DiscreteBic(), "hc"))[0]
         yield Row(f"hc, {what}", described("alarm", data), seconds, "bnlearn", bnlearn(code, frame)[0])

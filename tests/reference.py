@@ -30,7 +30,7 @@ def sem_bic(data, node, parents, c=2.0, e=0.0, ridge=0.0, size=None):
 
 
 def cells(data, node, parents):
-    """Counts by cell and by configuration, r, q, and the factor up to all rows. -1 is a gap."""
+    """Counts by cell and by configuration, r, q, and the factor up to all rows. -1 is missing."""
     rows = [
         row for row in zip(*(data[name].tolist() for name in [*parents, node]), strict=True) if -1 not in row
     ]

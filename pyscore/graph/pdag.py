@@ -45,7 +45,7 @@ def empty_pdag(size: int, capacity: int) -> Pdag:
 
 def growable_pdag(size: int) -> Pdag:
     """An empty graph for a search to fill. Capacity that it does not use is never touched."""
-    return empty_pdag(size, size * min(size // 2 + 1, 200))
+    return empty_pdag(size, size * min(size // 2 + 1, 200))  # No denser network could be read or fitted.
 
 
 def compelled(size: int, arcs: np.ndarray, rules: Rules | None = None) -> np.ndarray:

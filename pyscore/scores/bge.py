@@ -52,8 +52,8 @@ class BGe(Score):
             raise PyscoreError("BGe needs one covariance for all families. Use missing='em' or 'drop'.")
         mu, w, rows = self.mean_prior_size, self.covariance_prior_size, float(statistics.rows)
         t = mu * (w - 1) / (mu + 1)
-        standard, correlations = statistics.correlations
-        scatter = rows * np.exp(standard.log_variance)
+        standardiser, correlations = statistics.correlations
+        scatter = rows * np.exp(standardiser.log_variance)
         shrink = np.sqrt(scatter / (scatter + t))
         matrix = correlations * np.outer(shrink, shrink)
         np.fill_diagonal(matrix, 1)

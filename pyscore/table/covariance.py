@@ -13,7 +13,7 @@ from pyscore._names import name_of
 from pyscore.errors import PyscoreError, listed
 from pyscore.table.numerals import AmbiguousNumberError, decimal_mark, is_number, parse_numbers
 
-_ASYMMETRY = 1e-6
+_ASYMMETRY = 1e-6  # Correlations that were computed twice in single precision differ by less.
 _ROUNDING = 1e-4  # How far below 0 printed digits may push an eigenvalue of the correlations.
 _SAMPLE_SIZE = re.compile(r'[\s,;|"]*\d{1,18}[\s,;|"]*')
 _KNOWLEDGE = re.compile(r"^[ \t]*/knowledge", re.IGNORECASE | re.MULTILINE)

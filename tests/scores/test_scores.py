@@ -61,11 +61,11 @@ def test_sem_bic(settings, plain, precompute):
         pytest.param(5, 4100, (2, 40, 300), 3, id="many levels"),
     ],
 )
-@pytest.mark.parametrize("gaps", [0, 0.02])
-def test_counting(size, rows, levels, most, gaps):
+@pytest.mark.parametrize("missing_share", [0, 0.02])
+def test_counting(size, rows, levels, most, missing_share):
     random = np.random.default_rng(size)
     data = reference.discrete(reference.random_dag(size, 0.3, random), rows, random, levels)
-    data = {name: np.where(random.random(rows) < gaps, -1, codes) for name, codes in data.items()}
+    data = {name: np.where(random.random(rows) < missing_share, -1, codes) for name, codes in data.items()}
     table = ps.Table(data, missing="available", missing_values=[-1], discrete=list(data))
     asked = families(data, random, 30, most)
     for score, plain in [
@@ -84,7 +84,7 @@ def test_bdeu_keeps_its_digits_under_a_huge_prior(weight):
     assert ps.BDeu(weight).bind({"a": np.arange(100) < 30}).local("a") == approx(expected, rel=1e-12)
 
 
-def with_gaps(data, share, random):
+def with_missing(data, share, random):
     return {
         name: np.where(random.random(len(column)) < share, np.nan, column) for name, column in data.items()
     }
@@ -92,7 +92,7 @@ def with_gaps(data, share, random):
 
 def test_sem_bic_on_available_rows():
     data, _, random = case(ps.SemBic())
-    data = with_gaps(data, 0.1, random)
+    data = with_missing(data, 0.1, random)
     asked = families(data, random)
     for ridge in (0, 0.5):
         found = (
@@ -101,7 +101,7 @@ def test_sem_bic_on_available_rows():
         assert found == approx([reference.sem_bic(data, *family, ridge=ridge) for family in asked], rel=1e-10)
 
 
-def test_em_reaches_the_closed_form_for_one_column_with_gaps():
+def test_em_reaches_the_closed_form_for_one_column_with_missing_values():
     random = np.random.default_rng(0)
     x = random.normal(size=400)
     y = np.where(x > 0.5, np.nan, 5 + 2 * x + random.normal(size=400))
@@ -113,16 +113,16 @@ def test_em_reaches_the_closed_form_for_one_column_with_gaps():
 
 def test_em_shrinks_when_rows_are_few_and_counts_refuse_it():
     random = np.random.default_rng(0)
-    data = with_gaps({f"v{i}": random.normal(size=12) for i in range(15)}, 0.1, random)
+    data = with_missing({f"v{i}": random.normal(size=12) for i in range(15)}, 0.1, random)
     with pytest.warns(ps.PyscoreWarning, match="diagonal"):
         assert "diagonal" in ps.learn(ps.Table(data, missing="em")).notes[0]
     with pytest.raises(ps.PyscoreError, match="available"):
         ps.BDeu().bind(ps.Table({"a": ["x", "y", None], "b": ["x", "y", "y"]}, missing="em"))
 
 
-def test_the_rules_differ_only_with_a_ridge_or_gaps():
+def test_the_rules_differ_only_with_a_ridge_or_missing_values():
     data, _, random = case(ps.SemBic())
-    gapped = with_gaps(data, 0.1, random)
+    incomplete = with_missing(data, 0.1, random)
 
     def gain(table, rule, ridge=0):
         return ps.SemBic(1.5, 1, rule, singularity_lambda=ridge).bind(table).gain("v0", "v1", ["v2", "v3"])
@@ -135,8 +135,8 @@ def test_the_rules_differ_only_with_a_ridge_or_gaps():
 
     assert gain(data, "nandy") == approx(gain(data, "chickering")) == approx(nandy(data, 0))
     assert gain(data, "nandy", 0.5) == approx(nandy(data, 0.5)) != gain(data, "chickering", 0.5)
-    table = ps.Table(gapped, missing="available")
-    assert gain(table, 2) == approx(nandy(gapped, 0)) != gain(table, 1)
+    table = ps.Table(incomplete, missing="available")
+    assert gain(table, 2) == approx(nandy(incomplete, 0)) != gain(table, 1)
 
 
 def test_degenerate_gaussian():

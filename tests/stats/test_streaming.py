@@ -31,7 +31,7 @@ def test_a_folder_scores_as_its_rows_do(score, client, tmp_path, monkeypatch):
     random = np.random.default_rng(0)
     graph = reference.random_dag(5, 0.5, random)
     frame = pl.DataFrame(reference.table_for(score or ps.DiscreteBic(), graph, 9000, random))
-    # A large mean and a few gaps, which the merging of parts must both survive.
+    # A large mean and a few missing values, which the merging of parts must both survive.
     frame = frame.with_columns(pl.col("v1") + 10**8, frame["v2"].scatter([5, 8000], None))
     for number, part in enumerate(frame.iter_slices(3000)):
         part.write_parquet(tmp_path / f"{number}.parquet")

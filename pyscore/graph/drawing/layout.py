@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
+# Lengths are in pixels, and were chosen by eye for 13-pixel labels.
 NODE_GAP = 16.0
 BEND_GAP = 9.0
 NODE_INERTIA = 8.0  # A node that moves disturbs the eye more than a bend does.

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from pyscore.graph.drawing.layout import NODE_GAP, Layout, Spot, lay_out, lay_out_near
 from pyscore.graph.edges import Edge, GraphParts, sorter, topological
 
+# Lengths are in pixels, and were chosen by eye for 13-pixel labels.
 HEIGHT = 26.0
 MARGIN = 12.0
 LEAST_GAP = 30.0

@@ -96,6 +96,6 @@ def _edge(line: str, known: Collection[str]) -> tuple[str, str, str]:
     before, after = (side.strip() for side in MARK.split(line, maxsplit=1))
     tail = re.sub(r"^[0-9]+[.)]\s+", "", before)
     # A name may have spaces, so take the longest known one that leaves only remarks.
-    stops = [len(after), *(gap.start() for gap in reversed(list(re.finditer(r"\s+", after))))]
+    stops = [len(after), *(space.start() for space in reversed(list(re.finditer(r"\s+", after))))]
     heads = [after[:stop] for stop in stops if REMARKS.fullmatch(after, stop)]
     return tail, mark, next((head for head in heads if head in known), heads[-1] if known else after)
