@@ -38,11 +38,12 @@ class GraphScore(Displayed):
         self.scorer, self.score, self.graph, self.unused = scorer, scorer.score, graph, tuple(unused)
         notes = list(scorer.notes)
         if not graph.is_dag:
-            require_equivalence(self.score, "a CPDAG", "Give a DAG")
+            if not self.score.partly_equivalent:
+                require_equivalence(self.score, "a CPDAG", "Give a DAG")
             notes.append("Undirected edges were scored as directed in a consistent DAG.")
         if unused:
             notes.append(f"Not in the graph, and so playing no part: {listed(unused)}.")
-        self.dag, self.notes = graph.dag_within(scorer.allows), tuple(notes)
+        self.dag, self.notes = scorer.dag_of(graph), tuple(notes)
         arcs = self.dag.indices(scorer.names)
         self._arcs, self._parents = arcs.tolist(), parent_lists(len(scorer.names), arcs)
         self._terms = scorer.terms(enumerate(self._parents))

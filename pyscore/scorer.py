@@ -3,6 +3,7 @@
 import math
 import threading
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from pyscore._names import ByName, is_label
 from pyscore._work import WORTH_A_THREAD, Job, thread_count
 from pyscore.binding import Binding
 from pyscore.errors import PyscoreError, SingularityWarning, listed, suggestion, warn
+from pyscore.graph import Graph
 from pyscore.stats.statistics import Statistics
 
 _MOST_REMEMBERED = 2**16  # local scores, in about 10 MB
@@ -23,13 +25,14 @@ _MOST_WARNINGS = 10
 class Scorer:
     """Local scores on statistics that are prepared once. Threads may share it.
 
-    Of the score it asks only `prepare` and `scale`.
+    Of the score it asks only `recoded`, `prepare`, `scale` and `partly_equivalent`.
     """
 
-    def __init__(self, score: Any, statistics: Statistics, reason: str | None = None) -> None:
-        self.score, self.statistics, self.names = score, statistics, statistics.names
-        self.binding: Binding = score.prepare(statistics)
-        self.notes: tuple[str, ...] = statistics.notes + ((reason,) if reason else ())
+    def __init__(self, score: Any, statistics: Statistics, notes: Sequence[str] = ()) -> None:
+        self.score, self.names, self._unrecoded = score, statistics.names, statistics
+        self.statistics: Statistics = score.recoded(statistics)
+        self.binding: Binding = score.prepare(self.statistics)
+        self.notes: tuple[str, ...] = (*self.statistics.notes, *notes)
         """What results should say about the reading and the choice of score."""
         self._positions = ByName({name: position for position, name in enumerate(self.names)})
         self._memory: dict[tuple[int, ...], float] = {}
@@ -93,6 +96,20 @@ class Scorer:
         """Whether the score itself permits this edge."""
         forbidden = self.binding.forbidden_parents
         return forbidden is None or not forbidden(self._positions[head])[self._positions[tail]]
+
+    def leaning(self, tail: str, head: str) -> float:
+        """How much more the edge gains by itself than its reverse does, or 0 if that is only rounding."""
+        a, b = self._positions[tail], self._positions[head]
+        scores = self.terms([(b, [a]), (a, []), (a, [b]), (b, [])], quiet=True)[:, SCORE]
+        lead = float(scores @ [1, 1, -1, -1])
+        return lead if abs(lead) > 1e-7 * np.abs(scores).sum() else 0.0
+
+    def dag_of(self, graph: Graph) -> Graph:
+        """A DAG that fits the graph, with each undirected edge the way that the score leans, if it can be."""
+        if self.score.partly_equivalent:
+            with suppress(PyscoreError):
+                return graph.dag_within(lambda tail, head: self.leaning(tail, head) >= 0)
+        return graph.dag_within(self.allows)
 
     def terms(self, families: Iterable[tuple[int, Sequence[int]]], *, quiet: bool = False) -> np.ndarray:
         """For families of column positions, a row each: see SCORE to SINGULAR. `quiet` gives no warning."""
@@ -184,7 +201,7 @@ class Scorer:
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Scorer, (self.score, self.statistics)
+        return Scorer, (self.score, self._unrecoded)
 
     def __repr__(self) -> str:
         return f"<Scorer: {self.score!r} on {len(self.names):,} variables>"

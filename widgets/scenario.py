@@ -74,7 +74,7 @@ def first_scenario(data: Any, graph: Any, score: Any, method: str, knowledge: An
     columns = _columns(table, graph)
     search = Search(method, knowledge, seed=seed)
     search = replace(search, knowledge=search.knowledge.among(columns))
-    score = choose_score(table, columns)[0] if score is None else as_score(score)
+    score = choose_score(table, columns).score if score is None else as_score(score)
     return Scenario(table, columns, score, search, graph)
 
 

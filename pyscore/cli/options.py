@@ -68,7 +68,7 @@ def score_of(arguments: Namespace, table: Table, columns: Sequence[str] | None =
     settings = settings_of(arguments)
     if arguments.score is not None:
         return make_score(arguments.score, **settings)
-    return choose_score(table, columns)[0].replace(**settings) if settings else None
+    return choose_score(table, columns).score.replace(**settings) if settings else None
 
 
 def add_search(parser: ArgumentParser, method: str | None = "auto") -> None:

@@ -26,7 +26,7 @@ def run(arguments: Namespace) -> None:
     grid = {name: values for name, values in settings.items() if len(values) > 1}
     score = arguments.score and make_score(arguments.score)
     if held := {name: values[0] for name, values in settings.items() if name not in grid}:
-        score = (score or choose_score(table)[0]).replace(**held)
+        score = (score or choose_score(table).score).replace(**held)
         if not grid and usual_parameter(score) in held:
             grid = {name: [value] for name, value in held.items()}
     result = tune(table, score, **options.search_of(arguments, "folds", "prior_size"), **grid)

@@ -43,4 +43,4 @@ def learn(
     executor: a Dask client or `concurrent.futures` executor that reduces a streamed table.
     """
     search = Search(method, knowledge, max_parents, seed, start, restarts, time_limit)
-    return search.run(bind(data, score, executor=executor))
+    return search.run(bind(data, score, None, executor, equivalent=search.method == "fges"))

@@ -1,5 +1,6 @@
 """What a search found, in positions and in names."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from html import escape
@@ -10,7 +11,7 @@ import numpy as np
 from pyscore._display import Displayed, Section, on_rows
 from pyscore.graph import Graph
 from pyscore.graph.pdag import compelled
-from pyscore.graph.rules import Rules
+from pyscore.graph.rules import Rules, bit_matrix
 from pyscore.report import GraphScore
 from pyscore.scorer import Scorer
 
@@ -25,10 +26,25 @@ class SearchResult:
     optimal: bool
     timed_out: bool
     notes: tuple[str, ...]
+    decided: np.ndarray
+    """Which arcs the score tells from their reverse."""
 
     def directed(self) -> np.ndarray:
         """Which arcs are directed in the CPDAG."""
         return compelled(len(self.rules.tier), self.arcs, self.rules)
+
+    def graph(self, names: Sequence[str]) -> Graph:
+        """What the score can tell: the CPDAG, in which the arcs that it decides count as knowledge."""
+        if self.decided.all():
+            return Graph.from_indices(names, self.arcs)
+        rules = self.rules
+        if self.decided.any():
+            decided = self.arcs[self.decided]
+            required = rules.required & ~bit_matrix(len(names), decided[:, ::-1]) | bit_matrix(
+                len(names), decided
+            )
+            rules = rules._replace(required=required, any_required=True)
+        return Graph.from_indices(names, self.arcs, compelled(len(names), self.arcs, rules))
 
 
 class Learned(Displayed):
@@ -47,10 +63,10 @@ class Learned(Displayed):
         """The DAGs that are equivalent to `dag` and obey the knowledge."""
         return Graph.from_indices(self.dag.nodes, self._found.arcs, self._found.directed())
 
-    @property
+    @cached_property
     def graph(self) -> Graph:
-        """What the score can tell: the CPDAG, or the DAG if the score tells equivalent DAGs apart."""
-        return self.cpdag if self.score.equivalent else self.dag
+        """The CPDAG, with those further edges directed that the score tells from their reverse."""
+        return self._found.graph(self.dag.nodes)
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values, ready for JSON."""

@@ -90,7 +90,10 @@ class Search:
             arcs, optimal = search(problem, method, start, given, Restarts(restarts, effort, self.seed))
         timed_out = job.timed_out and not optimal
         notes = tuple(self._notes(scorer, method, arcs, rules, timed_out))
-        return SearchResult(arcs[np.lexsort(arcs.T[::-1])], rules, method, optimal, timed_out, notes)
+        arcs, decided = arcs[np.lexsort(arcs.T[::-1])], np.full(len(arcs), not score.equivalent)
+        if score.partly_equivalent:
+            decided[:] = [scorer.leaning(scorer.names[tail], scorer.names[head]) for tail, head in arcs]
+        return SearchResult(arcs, rules, method, optimal, timed_out, notes, decided)
 
     def _notes(
         self, scorer: Scorer, method: str, arcs: np.ndarray, rules: Rules, timed_out: bool

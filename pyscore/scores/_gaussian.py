@@ -1,6 +1,7 @@
 """Bind a BIC that regresses a node on its parents to a table."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,10 +10,12 @@ from pyscore._jit import kernel as compiled
 from pyscore.errors import PyscoreError, listed
 from pyscore.scores._regression import Formula, Regression, factor_family
 from pyscore.scores._sweeper import Sweeper
-from pyscore.scores.base import Binding
+from pyscore.scores.base import Binding, Score
 from pyscore.stats.basis import basis
 from pyscore.stats.cholesky import cholesky
 from pyscore.stats.correlations import Stored, available, on_demand
+from pyscore.stats.derived import expanded
+from pyscore.stats.recoding import Expansion
 from pyscore.stats.standardiser import Standardiser
 from pyscore.stats.statistics import Statistics
 
@@ -34,7 +37,7 @@ def bind_regression(
         raise PyscoreError(
             f"Column {statistics.names[statistics.widths.argmax()]!r} has {statistics.widths.max() + 1:,} "
             f"levels, and a score that regresses on each level takes at most {MOST_LEVELS:,}. "
-            "Use ConditionalGaussianBic, merge levels, or leave the column out."
+            "Use MixedBic, merge levels, or leave the column out."
         )
     standard, source, seconds = _source(statistics, precompute)
     sample = float(sample or statistics.rows)
@@ -70,6 +73,20 @@ def bind_regression(
         explain=explain,
         linear=plain and bool(widths.max() <= 1),
     )
+
+
+def bind_expansion(score: Score, statistics: Statistics, discount: float) -> tuple[Binding, np.ndarray]:
+    """Regressions among the variables and their basis functions, and where each one's start among those.
+
+    The binding's kernel is for a score's own to call. The rest speaks of the variables alone.
+    """
+    if not statistics.missing.complete:
+        raise PyscoreError(f"{type(score).__name__} needs complete rows. Use missing='drop', or RankBic.")
+    curves = score.curves(statistics)
+    wide, starts = expanded(statistics, curves), Expansion(curves).starts(len(statistics.names))
+    binding = bind_regression(wide, discount, np.zeros(len(wide.names) + 1))
+    widths = statistics.widths + np.diff(starts)
+    return replace(binding, sweeper=None, widths=widths, linear=False), starts
 
 
 def _source(
@@ -123,7 +140,7 @@ def _singularities(
             found.append(
                 f"Some level of {name!r} is an exact function of {listed(others)}, which gives a huge "
                 "gain however few those rows are. Unless you want it, merge or drop that level, or use "
-                "ConditionalGaussianBic."
+                "MixedBic."
             )
         elif owners[position] == node:
             found.append(

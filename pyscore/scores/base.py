@@ -10,10 +10,12 @@ import numpy as np
 from pyscore.binding import Binding
 from pyscore.errors import PyscoreError, suggestion
 from pyscore.scorer import Scorer
-from pyscore.scores.parameters import Parameter
+from pyscore.scores.parameters import Columns, Parameter
+from pyscore.stats.curves import Curve
 from pyscore.stats.statistics import Statistics
 from pyscore.table import Table, as_table
 from pyscore.table.dataset import Reading
+from pyscore.table.options import refuse_unknown
 
 SCORES: dict[str, type["Score"]] = {}
 """Every score class that has a name, by that name."""
@@ -60,6 +62,8 @@ class Score:
     """The multiple of the log-likelihood in the score: local = scale·logL − penalty + prior."""
     equivalent: ClassVar[bool] = True
     """Whether equivalent DAGs score the same."""
+    partly_equivalent: ClassVar[bool] = False
+    """For one that is not: whether many edges still score the same both ways, and so stay undirected."""
     parameters: ClassVar[dict[str, Parameter[Any]]] = {}
 
     def __init_subclass__(cls) -> None:
@@ -120,7 +124,18 @@ class Score:
         return Scorer(self, self.statistics(as_table(data), None, executor))
 
     def statistics(self, table: Table, columns: Sequence[str] | None, executor: Any) -> Statistics:
+        for name, one in self.parameters.items():
+            if isinstance(one, Columns) and getattr(self, name):
+                refuse_unknown(getattr(self, name), dict.fromkeys(table.names), f", which {name}= names")
         return Statistics.of(table, self.reading, columns, type(self).__name__, executor)
+
+    def recoded(self, statistics: Statistics) -> Statistics:
+        """The table as the score reads it, which is what `prepare` and `curves` get, and what is fitted."""
+        return statistics
+
+    def curves(self, statistics: Statistics) -> dict[int, Curve]:
+        """By continuous variable: the basis functions through which it may act, beside its own values."""
+        return {}
 
     def prepare(self, statistics: Statistics) -> Binding:
         raise TypeError(f"{type(self).__name__} must define prepare().")
@@ -151,7 +166,7 @@ class Score:
 
     def __repr__(self) -> str:
         shown = [
-            f"{name}={value!r}"
+            f"{name}={self.parameters[name].shown(value)}"
             for position, (name, value) in enumerate(vars(self).items())
             if position == 0 or value != self.parameters[name].default
         ]

@@ -13,6 +13,7 @@ from pyscore.stats.cholesky import NEGLIGIBLE, Cholesky, cholesky, eliminate, il
 from pyscore.stats.configurations import configurations
 from pyscore.stats.correlations import Available, Stored, available, fill_from_rows
 from pyscore.stats.counts import Counter, free_parameters, multinomial_log_likelihood
+from pyscore.stats.derived import selected
 from pyscore.stats.partition import Groups, group_rows, groups
 from pyscore.stats.statistics import Statistics
 
@@ -42,7 +43,7 @@ class ConditionalGaussianBic(Score):
     penalty_discount = parameters.penalty_discount(1.0)
 
     def prepare(self, statistics: Statistics) -> Binding:
-        counts, continuous = counts_for(self, statistics), statistics.continuous
+        counts, continuous = counts_for(self, statistics), selected(statistics, ~statistics.discrete)
         standard, values = continuous.standard_rows
         source, rows = available(values, statistics.dataset.weights), float(statistics.rows)
         per_parameter, length = self.penalty_discount * float(np.log(rows)), statistics.dataset.length

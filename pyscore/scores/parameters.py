@@ -7,9 +7,11 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
+from pyscore._names import is_label, name_of
 from pyscore.errors import PyscoreError
 
 Value = TypeVar("Value")
+_MOST_SHOWN = 4
 
 
 @dataclass
@@ -35,7 +37,7 @@ class Parameter(Generic[Value]):
     @property
     def allowed(self) -> str:
         """The allowed values, in words."""
-        raise TypeError("Declare a Number, Count, Choice or Switch.")
+        raise TypeError("Declare a Number, Count, Choice, Switch or Columns.")
 
     def checked(self, value: Any) -> Value:
         """The value in its one stored form."""
@@ -43,6 +45,9 @@ class Parameter(Generic[Value]):
             return self._convert(value.item() if isinstance(value, np.generic) else value)
         except (KeyError, TypeError, ValueError, OverflowError):
             raise PyscoreError(f"{self.name} cannot be {value!r}. It must be {self.allowed}.") from None
+
+    def shown(self, value: Any) -> str:
+        return repr(value)
 
     def _convert(self, value: Any) -> Value:
         raise TypeError
@@ -75,15 +80,20 @@ class Number(Parameter[float]):
         return float(value)
 
 
+@dataclass(kw_only=True)
 class Count(Parameter[int | None]):
-    """A positive whole number, or None to let the data decide."""
+    """A positive whole number, or None for the default, which may be to let the data decide."""
 
-    allowed = "a whole number from 1, or None"
+    high: float = math.inf
+
+    @property
+    def allowed(self) -> str:
+        return f"a whole number from 1{f' to {self.high:g}' * (self.high < math.inf)}, or None"
 
     def _convert(self, value: Any) -> int | None:
         if value is None or _finite(value) == -1:  # Tetrad's spelling of None
-            return None
-        if value < 1 or value % 1:
+            return self.default
+        if not 1 <= value <= self.high or value % 1:
             raise ValueError
         return int(value)
 
@@ -113,6 +123,23 @@ class Switch(Parameter[bool | None]):
         if value is not None and not isinstance(value, bool):
             raise TypeError
         return value
+
+
+class Columns(Parameter[tuple[str, ...] | None]):
+    """Names of columns. None, where it is the default, stands for all that apply."""
+
+    allowed = "a list of column names"
+
+    def _convert(self, value: Any) -> tuple[str, ...] | None:
+        if value is None:
+            return self.default
+        names = [value] if isinstance(value, str) else list(value)
+        if not all(is_label(name, {name_of(name)}) for name in names):
+            raise TypeError
+        return tuple(dict.fromkeys(map(name_of, names)))
+
+    def shown(self, value: Any) -> str:
+        return repr(value and list(value)) if len(value or ()) <= _MOST_SHOWN else f"<{len(value):,} columns>"
 
 
 def penalty_discount(default: float) -> Number:

@@ -31,7 +31,7 @@ class QNML(Score):
     reading = "discrete"
 
     def prepare(self, statistics: Statistics) -> Binding:
-        regrets = _first_regrets(statistics.rows)
+        regrets = first_regrets(statistics.rows)
         return bind_counts(self, statistics, lambda counter: Quotient(counter, regrets))
 
     def in_bnlearn(self, families: Families) -> Counterpart:
@@ -55,7 +55,7 @@ class Quotient(NamedTuple):
         )
 
 
-def _first_regrets(rows: float) -> np.ndarray:
+def first_regrets(rows: float) -> np.ndarray:
     """The regrets of 0, 1, 2, ... cells, as far as `_many_cells` is not the better formula."""
     regrets = [0.0, 0.0]
     if rows > _EXACT_ROWS:

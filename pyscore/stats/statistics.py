@@ -1,6 +1,7 @@
 """All that scores ask of one table, each piece computed when first needed and then kept."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
 from typing import Any, Generic, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -12,13 +13,17 @@ from pyscore.stats.contingency import Contingency, NumberedFamily
 from pyscore.stats.counts import Counts
 from pyscore.stats.em import em_moments
 from pyscore.stats.moments import Moments, centre, design, moments_of, widths_of
+from pyscore.stats.outliers import Fences, fences_of
+from pyscore.stats.recoding import Recoding
 from pyscore.stats.standardiser import Standardiser, standardiser_of
-from pyscore.stats.streamed import stream_counts, stream_moments
+from pyscore.stats.streamed import Summary, by_chunk, stream_counts, summarise
+from pyscore.stats.survey import SAMPLE_CELLS, SCREENING_CELLS, ranges_of, sample_rows, stacked, thinned
 from pyscore.table import Covariance, Dataset, Stream, Table
 from pyscore.table.dataset import Reading
 from pyscore.table.missing import Missing
 
 MOST_STORED_COLUMNS = 20_000  # whose covariance takes 3.2 GB
+MOST_INDICATED_LEVELS = 100  # A regression takes time cubic in its columns, so rarer levels may share one.
 SMALLEST_VARIANCE = 1e-290  # Products of two columns must stay well inside the range of a float, 1e±308.
 Levels = tuple[tuple[str, ...] | None, ...]
 Value = TypeVar("Value")
@@ -41,7 +46,7 @@ class cached(Generic[Value]):
 class Statistics:
     """Any number of scores and threads can share one. `executor` reduces the parts of a stream.
 
-    For transformed or expanded columns, make another from a changed `dataset`. For some rows, see `subset`.
+    For some rows, see `subset`, and for transformed or expanded columns, the module `derived`.
     """
 
     def __init__(self, source: Dataset | Stream | Covariance, executor: Any = None) -> None:
@@ -52,6 +57,11 @@ class Statistics:
         self.widths = widths_of(self.levels)
         self.has_rows = not isinstance(source, Covariance)
         self.has_sampling_weights = not isinstance(source, Covariance) and source.weight_kind == "sampling"
+        self.order = getattr(source, "order", ("none",) * len(self.names))
+        self.declared = getattr(source, "declared", (False,) * len(self.names))
+        self.recoding = Recoding()
+        """What was done to the table's own rows and columns to give these."""
+        self._remembered: dict[Hashable, Any] = {}
 
     @classmethod
     def of(
@@ -68,6 +78,66 @@ class Statistics:
         """The statistics of some rows, or of so many units from each, with the levels of the whole table."""
         return Statistics(self.dataset.take(rows, units))
 
+    def derived(self, change: Callable[[Dataset], Dataset], notes: Sequence[str] = ()) -> "Statistics":
+        """Of the table as changed by a function that treats each row by itself."""
+        source, notes = (
+            self._source,
+            (*self.notes, *notes) if self.missing.complete else (*self.dataset.notes, *notes),
+        )
+        if not isinstance(source, Stream):
+            return Statistics(replace(change(self.dataset), notes=notes))
+        sample = replace(change(self.sample()), notes=notes)
+        other = Statistics(source.changed(change, sample), self._executor)
+        other._stream_sample = sample
+        return other
+
+    def remembered(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+        """Something that is computed from these statistics, kept as long as they are."""
+        return (
+            self._remembered[key] if key in self._remembered else self._remembered.setdefault(key, compute())
+        )
+
+    def by_chunk(self, function: Callable[[Dataset], Value]) -> list[Value]:
+        """A function of all the rows, or of each chunk of a stream."""
+        source = self._source
+        return (
+            by_chunk(function, source, self._executor)
+            if isinstance(source, Stream)
+            else [function(self.dataset)]
+        )
+
+    @property
+    def length(self) -> int:
+        """The number of stored rows. For a stream, it is that before any is dropped."""
+        return (self._source if isinstance(self._source, Stream) else self.dataset).length
+
+    def sample(self, cells: int = SAMPLE_CELLS) -> Dataset:
+        """Evenly spread rows of about so many cells, which is all of an ordinary table."""
+        rows = self._stream_sample if isinstance(self._source, Stream) else self.dataset
+        share = sample_rows(cells, len(self.names)) / self.length
+        return self.remembered((thinned, cells), lambda: thinned(rows, share))
+
+    @cached
+    def _stream_sample(self) -> Dataset:
+        return replace(stacked(self._summary[0].sample), missing=self.missing)
+
+    @cached
+    def ranges(self) -> np.ndarray:
+        """(2, column): the lowest and the highest value."""
+        return self._summary[0].ranges if isinstance(self._source, Stream) else ranges_of(self.dataset)
+
+    @cached
+    def fences(self) -> Fences:
+        return fences_of(self.sample(SCREENING_CELLS), self.ranges)
+
+    @cached
+    def _summary(self) -> tuple[Summary, tuple[str, ...]]:
+        """A stream's first pass, and its notes. It takes the moments too, if they are likely to be wanted."""
+        source: Any = self._source
+        narrow = self.widths.max() < MOST_INDICATED_LEVELS and self.widths.sum() <= MOST_STORED_COLUMNS
+        summary = summarise(source, self._executor, narrow and self._keeps_no_rows)
+        return summary, source.conclude(summary.kept, summary.dropped)
+
     @cached
     def missing(self) -> Missing:
         """How missing values are treated. It is `complete` if there are none."""
@@ -77,14 +147,18 @@ class Statistics:
     @cached
     def rows(self) -> float:
         """The sample size N."""
-        return self.moments.rows if self._keeps_no_rows else self.dataset.rows
+        if isinstance(self._source, Covariance):
+            return self._source.rows
+        return self._summary[0].rows if self._keeps_no_rows else self.dataset.rows
 
     @property
     def notes(self) -> tuple[str, ...]:
         """What results should say about the reading. They are the same whenever they are asked for."""
-        if self._keeps_no_rows or self.missing.estimated:
+        if self.missing.estimated:
             return self._moments_and_notes[1]
-        return (self.dataset if isinstance(self._source, Stream) else self._source).notes
+        if not isinstance(self._source, Stream):
+            return self._source.notes
+        return self._summary[1] if self._keeps_no_rows else self.dataset.notes
 
     @property
     def _keeps_no_rows(self) -> bool:
@@ -101,11 +175,6 @@ class Statistics:
             raise PyscoreError("This needs the rows themselves, and a covariance has none. Give the table.")
         reducible = self._executor is not None and self.discrete.all() and source.missing.complete
         return stream_counts(source, self._executor) if reducible else source.collect()
-
-    @cached
-    def continuous(self) -> "Statistics":
-        """The statistics of the continuous columns alone."""
-        return Statistics(self.dataset.select(np.flatnonzero(~self.discrete)))
 
     @cached
     def counts(self) -> Counts:
@@ -138,7 +207,8 @@ class Statistics:
                 "precompute_covariances=False needs no covariance."
             )
         if self.missing.complete and isinstance(source, Stream):
-            return stream_moments(source, self._executor)
+            moments: Any = self._summary[0].moments or summarise(source, self._executor, True).moments
+            return moments, self._summary[1]
         if self.missing.complete:
             return moments_of(self.dataset), self.dataset.notes
         moments, notes = em_moments(design(self.dataset, slice(None)), self.dataset.weights_or_ones)

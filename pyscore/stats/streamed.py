@@ -2,34 +2,56 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Any, TypeVar
+from functools import partial, reduce
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from pyscore._work import Job, submitted
 from pyscore.stats.configurations import discrete_columns, merge_repeats
 from pyscore.stats.moments import Moments, merged, moments_of
+from pyscore.stats.survey import SAMPLE_CELLS, ranges_of, sample_rows, thinned
 from pyscore.table import Dataset, Stream
 from pyscore.table.stream import Part
 
 Reduced = TypeVar("Reduced")
 
 
-def stream_moments(stream: Stream, executor: Any) -> tuple[Moments, tuple[str, ...]]:
-    """The moments of all rows, and the notes on reading them."""
-    total: list[Moments] = []
-    kept = dropped = 0
+class Summary(NamedTuple):
+    """What one pass shows of some rows."""
+
+    kept: int
+    dropped: int
+    rows: float
+    sample: list[Dataset]
+    ranges: np.ndarray
+    moments: Moments | None
+
+    def plus(self, other: "Summary") -> "Summary":
+        moments = [one.moments for one in (self, other) if one.moments]
+        return Summary(
+            self.kept + other.kept,
+            self.dropped + other.dropped,
+            self.rows + other.rows,
+            self.sample + other.sample,
+            np.array([np.fmin(self.ranges[0], other.ranges[0]), np.fmax(self.ranges[1], other.ranges[1])]),
+            merged(moments) if moments else None,
+        )
+
+
+def summarise(stream: Stream, executor: Any, with_moments: bool) -> Summary:
+    share = sample_rows(SAMPLE_CELLS, len(stream.names)) / stream.length
     # Merged in the parts' order, so the rounding is the same wherever they were computed.
-    for moments, part_kept, part_dropped in _reduced(_part_moments, stream, executor):
-        total = [merged(total + moments)] if moments else total
-        kept, dropped = kept + part_kept, dropped + part_dropped
-    notes = stream.conclude(kept, dropped)
-    return total[0], notes
+    return reduce(Summary.plus, _reduced(partial(_summary, share, with_moments), stream, executor))
+
+
+def by_chunk(function: Callable[[Dataset], Reduced], stream: Stream, executor: Any) -> list[Reduced]:
+    return [found for part in _reduced(partial(_each_chunk, function), stream, executor) for found in part]
 
 
 def stream_counts(stream: Stream, executor: Any) -> Dataset:
     """The rows of a discrete stream, with repeats merged. They serve for counting, and not for folds."""
-    chunks = [chunk for part in _reduced(_part_counts, stream, executor) for chunk in part]
+    chunks = by_chunk(_compacted_with_length, stream, executor)
     notes = stream.conclude(sum(length for _, length in chunks), sum(chunk.dropped for chunk, _ in chunks))
     parts = [chunk for chunk, _ in chunks]
     whole = replace(parts[0], codes=np.hstack([part.codes for part in parts]), positions=None, notes=notes)
@@ -39,28 +61,32 @@ def stream_counts(stream: Stream, executor: Any) -> Dataset:
     return _compacted(replace(whole, weights=np.concatenate(weights)))
 
 
-def _reduced(reduce: Callable[[Part], Reduced], stream: Stream, executor: Any) -> Iterator[Reduced]:
+def _reduced(function: Callable[[Part], Reduced], stream: Stream, executor: Any) -> Iterator[Reduced]:
     with Job("Reading", len(stream.parts), "part") as job:
         if executor is not None:
-            yield from submitted(job, executor, reduce, stream.parts)
+            yield from submitted(job, executor, function, stream.parts)
             return
         for part in stream.parts:
             job.watch()
-            yield reduce(part)
+            yield function(part)
             job.steps[0] += 1
 
 
-def _part_moments(part: Part) -> tuple[list[Moments], int, int]:
-    total: list[Moments] = []
-    kept = dropped = 0
-    for chunk in part.chunks():
-        total = [merged([*total, moments_of(chunk)])] if chunk.length else total
-        kept, dropped = kept + chunk.length, dropped + chunk.dropped
-    return total, kept, dropped
+def _summary(share: float, with_moments: bool, part: Part) -> Summary:
+    def of_chunk(chunk: Dataset) -> Summary:
+        moments = moments_of(chunk) if with_moments and chunk.length else None
+        sample = thinned(chunk, share)
+        return Summary(chunk.length, chunk.dropped, chunk.rows, [sample], ranges_of(chunk), moments)
+
+    return reduce(Summary.plus, map(of_chunk, part.chunks()))
 
 
-def _part_counts(part: Part) -> list[tuple[Dataset, int]]:
-    return [(_compacted(chunk), chunk.length) for chunk in part.chunks()]
+def _each_chunk(function: Callable[[Dataset], Reduced], part: Part) -> list[Reduced]:
+    return list(map(function, part.chunks()))
+
+
+def _compacted_with_length(chunk: Dataset) -> tuple[Dataset, int]:
+    return _compacted(chunk), chunk.length
 
 
 def _compacted(dataset: Dataset) -> Dataset:

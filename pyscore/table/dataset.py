@@ -109,6 +109,28 @@ class Dataset:
             return units.astype(float)
         return self.weights[rows] * units
 
+    def unit_rows(self, most: int) -> np.ndarray:
+        """The row of each unit or, if there are more than `most`, of so many evenly spaced units."""
+        stops = self.units.cumsum()
+        count = min(most, int(stops[-1])) if len(stops) else 0
+        return stops.searchsorted((np.arange(count) + 0.5) * (stops[-1:] / max(count, 1)))
+
+    @property
+    def places(self) -> np.ndarray:
+        """Where each row stood in the user's table."""
+        return np.arange(self.length) if self.positions is None else self.positions
+
+    def where(self, marks: np.ndarray) -> "Dataset":
+        """The marked rows, which keep their weights and their places."""
+        rows = np.flatnonzero(marks)
+        return replace(
+            self,
+            codes=self.codes.take(rows, axis=1),
+            values=self.block(rows),
+            weights=None if self.weights is None else self.weights[rows],
+            positions=rows if self.positions is None else self.positions[rows],
+        )
+
     def take(self, rows: np.ndarray, units: np.ndarray | None = None) -> "Dataset":
         """These rows, or so many units from each, as a table of its own with the levels of the whole."""
         weights, units = None, self.units[rows] if units is None else units

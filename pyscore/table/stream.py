@@ -1,7 +1,7 @@
 """Tables larger than memory, read in chunks that agree on their kinds and levels."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -63,12 +63,17 @@ class Part:
     order: tuple[Order, ...] = ()
     row_weight: float = 1.0
     """The weight that counts as one row."""
+    changes: tuple[Callable[[Dataset], Dataset], ...] = ()
+    """What is done to each chunk once it is read."""
 
     def chunks(self) -> Iterator[Dataset]:
         """The rows that count, a few at a time. A chunk may have none left."""
         for position, variables, weights in self.read():
             chunk = assemble(self.names, variables, weights, self.options)
-            yield chunk if chunk.positions is None else replace(chunk, positions=chunk.positions + position)
+            chunk = replace(chunk, positions=chunk.places + position)
+            for change in self.changes:
+                chunk = replace(change(chunk), dropped=0)  # The unchanged stream reports those.
+            yield chunk
 
     def read(self) -> Iterator[tuple[int, list[Variable], np.ndarray | None]]:
         """Each chunk's position, variables and weights, before any row is dropped."""
@@ -104,16 +109,19 @@ class Stream:
     parts: tuple[Part, ...]
     notes: tuple[str, ...] = ()
     weight_kind: WeightKind = "frequency"
+    order: tuple[Order, ...] = ()
+    declared: tuple[bool, ...] = ()
 
     @property
-    def order(self) -> tuple[Order, ...]:
-        """As in a `Dataset`."""
-        return self.parts[0].order
+    def length(self) -> int:
+        """The number of rows before any is dropped."""
+        return sum(part.length for part in self.parts)
 
-    @property
-    def declared(self) -> tuple[bool, ...]:
-        """As in a `Dataset`."""
-        return tuple(map(self.parts[0].options.declares, self.names))
+    def changed(self, change: Callable[[Dataset], Dataset], example: Dataset) -> "Stream":
+        """With each chunk changed, as some rows were to give `example`."""
+        parts = tuple(replace(part, changes=(*part.changes, change)) for part in self.parts)
+        fields = ("names", "levels", "notes", "order", "declared")
+        return replace(self, parts=parts, **{name: getattr(example, name) for name in fields})
 
     def conclude(self, kept: int, dropped: int) -> tuple[str, ...]:
         """Given the stored and dropped rows of all chunks, warn or refuse, and return the notes."""
@@ -125,7 +133,7 @@ class Stream:
 
     def collect(self) -> Dataset:
         """Every row in memory, never held in another form than the final one."""
-        total = sum(part.length for part in self.parts)
+        total = self.length
         refuse_length(total)
         counts = [len(levels) for levels in self.levels if levels is not None]
         codes = np.empty((len(counts), total), code_type(max(counts, default=0)))
@@ -134,18 +142,16 @@ class Stream:
         used = np.zeros(total, bool)
         missing: Missing = Missing.DROP
         kept = dropped = 0
-        for part in self.parts:
-            for position, variables, shares in part.read():
-                chunk = assemble(self.names, variables, shares, part.options)
-                rows = slice(kept, kept + chunk.length)
-                codes[:, rows] = chunk.codes
-                for slot, column in enumerate(chunk.values):
-                    values[slot, rows] = column
-                if weights is not None:
-                    weights[rows] = chunk.weights
-                used[position:][slice(chunk.length) if chunk.positions is None else chunk.positions] = True
-                missing = missing if chunk.missing.complete else chunk.missing
-                kept, dropped = rows.stop, dropped + chunk.dropped
+        for chunk in (chunk for part in self.parts for chunk in part.chunks()):
+            rows = slice(kept, kept + chunk.length)
+            codes[:, rows] = chunk.codes
+            for slot, column in enumerate(chunk.values):
+                values[slot, rows] = column
+            if weights is not None:
+                weights[rows] = chunk.weights
+            used[chunk.positions] = True
+            missing = missing if chunk.missing.complete else chunk.missing
+            kept, dropped = rows.stop, dropped + chunk.dropped
         dataset = replace(
             chunk,
             codes=np.ascontiguousarray(codes[:, :kept]),
@@ -181,9 +187,8 @@ def open_stream(scan: Scan, names: Sequence[str], options: Options, reading: Rea
         weights = (chunk.weights for part in parts for chunk in part.chunks() if chunk.weights is not None)
         unit, note = row_weight(options.weight_kind, weights)
         parts, notes = [replace(part, row_weight=unit) for part in parts], (*notes, note)
-    return Stream(
-        tuple(names), levels, options.missing, tuple(parts), notes, options.weight_kind or "frequency"
-    )
+    kind, declared = options.weight_kind or "frequency", tuple(map(options.declares, names))
+    return Stream(tuple(names), levels, options.missing, tuple(parts), notes, kind, order, declared)
 
 
 def _read_distinct(

@@ -41,8 +41,8 @@ def warn_of_singularities(scorer: Scorer, arcs: np.ndarray) -> None:
 def score_statistics(table: Table, score: Any) -> tuple[Statistics, Score, tuple[str, ...]]:
     """The columns as a score reads them, the score, and why it was chosen if none was given."""
     if score is None:
-        score, statistics, reason = choose_score(table)
-        return statistics, score, (reason,)
+        default = choose_score(table)
+        return default.statistics, default.score, default.notes
     score = as_score(score)
     if isinstance(score, CustomScore):
         raise PyscoreError(

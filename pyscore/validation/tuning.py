@@ -139,8 +139,7 @@ class Trial:
 
     @property
     def graph(self) -> Graph:
-        directed = self._found.directed() if self.score.equivalent else None
-        return Graph.from_indices(self._names, self._found.arcs, directed)
+        return self._found.graph(self._names)
 
     def __repr__(self) -> str:
         return f"<Trial of {self.score!r}: loss {self.loss:.4f}, {self.edges:,} edges>"

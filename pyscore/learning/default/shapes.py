@@ -1,0 +1,121 @@
+"""Which measurements to rank, and whose effects bend.
+
+The right reading is the one under which, in one direction or the other, a pair's residuals no longer depend
+on the cause. A better fit is no guide: ranks and curves both fit skewed noise better, and invent edges.
+"""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from pyscore.stats.screening import MISFIT_FREEDOM, SPLINE_TERMS, Screening, bend, off_the_line, within
+
+_MOST_TIED = 0.1  # With a larger share on one value, residuals lie on a lattice and tell nothing.
+# In standard deviations of the misfit. Ranks are the safer reading, so they win a tie.
+_TABLE_MARGIN, _COLUMN_MARGIN = 1.0, 3.0
+_HIDDEN = 4  # A curve that gains this many times what the line does would be missed without it.
+_LEAST_BEND = 0.1  # of the line's gain; a slighter bend changes no edge
+_LEFT_BY_A_CURVE = 0.2  # of a pair's misfit
+_LEFT_BY_CURVES = 0.7  # of the table's
+_CURVED_TABLE = 0.25  # With this share of its pairs bent, others will be too, however slightly.
+_LEAST_GROUP = 20  # rows outside a column's commonest level, for a curve to be told from a coincidence
+
+
+class _Curve(NamedTuple):
+    cause: int
+    hidden: bool  # A line would miss the relation.
+    clean: bool  # It leaves residuals that do not depend on the cause, and a line does not.
+    before: float  # the misfit of the line
+    after: float
+
+
+class Shapes:
+    """`categorical` marks the columns read as categories, and `graded` the ranked ones with levels."""
+
+    def __init__(self, screening: Screening, categorical: np.ndarray, graded: np.ndarray) -> None:
+        self._screening, self._categorical, self._levelled = screening, categorical, categorical | graded
+        commonest = np.zeros(screening.columns)
+        for column in np.flatnonzero(~screening.plain).tolist():
+            commonest[column] = np.bincount(screening.codes(column)).max()
+        self._lattice = self._levelled | (commonest > max(_MOST_TIED * screening.rows, 1))
+        self._varied = screening.rows - commonest >= _LEAST_GROUP
+        self._straight_misfit = cache(self._straight_misfit_of)
+
+    def ranked(self, optional: np.ndarray, settled: np.ndarray) -> np.ndarray:
+        """The `settled` columns, and those `optional` ones whose relations are not straight as they are."""
+        pairs, ranked = self._screening.pairs if optional.any() else [], optional | settled
+        linked = np.isin(np.arange(len(ranked)), pairs)
+        doubtful = optional & linked & ~self._lattice
+
+        def total(ranked: np.ndarray, pairs: list[tuple[int, int]]) -> float:
+            return sum(np.sqrt(2 * self._misfit(a, b, ranked)) for a, b in pairs)
+
+        pairs = [pair for pair in pairs if doubtful[list(pair)].any()]
+        if total(ranked & ~doubtful, pairs) < total(ranked, pairs) - _TABLE_MARGIN:
+            ranked &= ~doubtful
+        for column in 2 * np.flatnonzero(doubtful).tolist():  # The second round sees the first one's changes.
+            own, other = [pair for pair in pairs if column in pair], ranked.copy()
+            other[column] ^= True
+            if total(other, own) < total(ranked, own) - _COLUMN_MARGIN * np.sqrt(len(own)):
+                ranked = other
+        return ranked
+
+    def curved(self, ranked: np.ndarray) -> np.ndarray:
+        """The columns whose effects bend."""
+        screening, categorical = self._screening, self._categorical
+        found = np.zeros(screening.columns, bool)
+        if categorical.all() or screening.strengths[:, 1:].sum(axis=(1, 3)).max() < screening.chance(2):
+            return found
+        for a, b in screening.pairs:
+            if categorical[a] != categorical[b]:
+                cause, effect = (b, a) if categorical[a] else (a, b)
+                found[cause] |= self._hides_category(cause, effect)
+        pairs = [(a, b) for a, b in screening.pairs if not (categorical[a] or categorical[b])]
+        curves = [curve for pair in pairs if (curve := self._curve(*pair, ranked))]
+        found[[curve.cause for curve in curves if curve.hidden]] = True
+        # Skewed noise bends every pair when it is read backwards, so one clean curve among them is luck.
+        before, after = np.sqrt([(curve.before, curve.after) for curve in curves]).reshape(-1, 2).sum(axis=0)
+        if after < _LEFT_BY_CURVES * before:
+            causes = [curve.cause for curve in curves if curve.hidden or curve.clean]
+            found[causes] = True
+            if len(causes) >= max(_CURVED_TABLE * len(pairs), 2):
+                return ~categorical
+        return found
+
+    def _hides_category(self, cause: int, effect: int) -> bool:
+        line, *bends = self._screening.strengths[cause, :, effect].sum(axis=1)
+        return self._varied[effect] and sum(bends) > max(_HIDDEN * line, self._screening.chance(6))
+
+    def _curve(self, a: int, b: int, ranked: np.ndarray) -> _Curve | None:
+        """The pair's curve in the direction in which it gains more, unless that may be chance."""
+        screening = self._screening
+        shared = np.minimum(screening.affinity[a], screening.affinity[b]) * self._categorical
+        groups = screening.codes(int(shared.argmax())) if shared.any() else np.zeros(screening.rows, int)
+        first, second = self._cells(a, ranked[a]), self._cells(b, ranked[b])
+        tried = (a, b, bend(first, second, groups)), (b, a, bend(second, first, groups))
+        cause, effect, (line, curve, residuals) = max(tried, key=lambda one: one[2].curved)
+        if screening.rows * curve <= screening.chance(SPLINE_TERMS) * (1 - line - curve):
+            return None
+        hidden = self._varied[effect] and curve > _HIDDEN * line
+        if self._lattice[effect]:
+            return _Curve(cause, hidden, False, 0.0, 0.0)
+        before, after = self._misfit(a, b, ranked), screening.misfit(cause, residuals)
+        mended = after - MISFIT_FREEDOM < _LEFT_BY_A_CURVE * (before - MISFIT_FREEDOM)
+        return _Curve(cause, hidden and after < before, mended and curve > _LEAST_BEND * line, before, after)
+
+    def _cells(self, column: int, ranked: bool) -> np.ndarray:
+        return (self._screening.scores if ranked else self._screening.standard)[column]
+
+    def _misfit(self, a: int, b: int, ranked: np.ndarray) -> float:
+        """Of a straight relation, in the better direction."""
+        directions = [(cause, effect) for cause, effect in ((a, b), (b, a)) if not self._lattice[effect]]
+        return min(
+            (self._straight_misfit(*pair, *ranked[list(pair)].tolist()) for pair in directions), default=0.0
+        )
+
+    def _straight_misfit_of(self, cause: int, effect: int, cause_ranked: bool, effect_ranked: bool) -> float:
+        cells = self._cells(effect, effect_ranked)
+        if self._levelled[cause]:
+            return self._screening.misfit(cause, within(self._screening.codes(cause), cells))
+        return self._screening.misfit(cause, off_the_line(self._cells(cause, cause_ranked), cells))

@@ -1,0 +1,180 @@
+"""What pairs of columns show in a few thousand rows: who goes with whom, and in what shape."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from pyscore.stats.curves import Spline
+from pyscore.stats.ranks import normal_scores
+
+_TERMS = 3  # A line, a parabola and a cubic show most shapes, and all of a column of four levels.
+_SHAPE_TERMS = 4
+MISFIT_FREEDOM = _SHAPE_TERMS**2
+_BENDS_WITHIN = 2.0  # standard deviations; further out, a polynomial would rest on a few rows
+_LEAST_DEPARTURE = 0.01  # Ranks that correlate with the values at r² above 0.99 would change nothing.
+_SIGNIFICANCE = 1e-3  # for a whole table
+SPLINE_TERMS = 4
+
+
+class Association(NamedTuple):
+    """Twice the log-likelihood that a pair gains over independence, less what chance gains."""
+
+    as_table: float
+    as_scores: float
+    """With the first column as its normal scores."""
+    chance: float
+
+
+class Bend(NamedTuple):
+    """The shares of a column's variance that a line in another explains, and that a spline adds."""
+
+    straight: float
+    curved: float
+    residuals: np.ndarray
+
+
+class Screening:
+    """`numbers` is a (column, row) array without missing values. `plain` marks the normal-looking columns."""
+
+    def __init__(self, numbers: np.ndarray, measured: np.ndarray) -> None:
+        self.columns, self.rows = numbers.shape
+        self.standard, rising = _standardised(numbers), np.sort(numbers)
+        self.distinct = 1 + np.count_nonzero(np.diff(rising), axis=1)
+        self.plain = measured & self._look_normal(_standardised(rising))
+        self._numbers, self._codes = numbers, dict[int, np.ndarray]()
+        self.scores = self.standard.copy()
+        """Normal scores, for which a plain column's own values serve."""
+        for column in np.flatnonzero(~self.plain).tolist():
+            codes = self.codes(column)
+            self.scores[column] = normal_scores(np.bincount(codes))[codes]
+        self._terms = _polynomials(self.scores, _TERMS, _BENDS_WITHIN)
+
+    def _look_normal(self, rising: np.ndarray) -> np.ndarray:
+        """The Shapiro-Francia test, by Royston's (1993) approximation, where the departure matters."""
+        from scipy.special import ndtri
+
+        u = np.log(max(self.rows, 5))
+        v, tail = np.log(u), -ndtri(_SIGNIFICANCE / self.columns)
+        critical = np.exp(-1.2725 + 1.0521 * (v - u) + tail * (1.0308 - 0.26758 * (v + 2 / u)))
+        departure = 1 - (rising @ self._rank_terms[0]) ** 2 / self.rows
+        return (departure < max(critical, _LEAST_DEPARTURE)) | (self.distinct == 1)
+
+    @cached_property
+    def _rank_terms(self) -> np.ndarray:
+        return _polynomials(normal_scores(np.ones(self.rows))[None], _SHAPE_TERMS)[0]
+
+    def codes(self, column: int) -> np.ndarray:
+        """Each row's place among the column's distinct values."""
+        if column not in self._codes:
+            self._codes[column] = np.unique(self._numbers[column], return_inverse=True)[1]
+        return self._codes[column]
+
+    @cached_property
+    def strengths(self) -> np.ndarray:
+        """By (column, term, column, term): N times the squared correlation. Terms from 1 are the bends."""
+        flat = self._terms.reshape(-1, self.rows).astype(np.float32)
+        found = (self.rows * (flat @ flat.T) ** 2).reshape(self.columns, _TERMS, self.columns, _TERMS)
+        found[np.arange(self.columns), :, np.arange(self.columns)] = 0
+        return found
+
+    def chance(self, freedom: int) -> float:
+        """The χ² that is beyond chance, however many pairs there are."""
+        from scipy.special import chdtri
+
+        return float(chdtri(freedom, _SIGNIFICANCE / self.columns**2))
+
+    @cached_property
+    def affinity(self) -> np.ndarray:
+        """By pair: how strongly they go together in any shape, or 0 if it may be chance."""
+        total, straight = self.strengths.sum(axis=(1, 3)), self.strengths[:, 0, :, 0]
+        # A weak pair still tells ratings from codes, so a line needs only what a search would ask of it.
+        return total * ((total > self.chance(_TERMS**2)) | (straight > 2 * np.log(self.rows * self.columns)))
+
+    @cached_property
+    def pairs(self) -> list[tuple[int, int]]:
+        """The spanning forest of the greatest affinity. Its pairs are mostly a graph's own edges."""
+        from scipy.sparse.csgraph import minimum_spanning_tree
+
+        first, second = minimum_spanning_tree(-np.triu(self.affinity)).nonzero()
+        return sorted(zip(first.tolist(), second.tolist(), strict=True))
+
+    def association(self, column: int, groups: np.ndarray, terms: int) -> Association:
+        """Of a column with some groups of rows: as a table, and through so many terms of its scores."""
+        codes, sizes = self.codes(column), np.bincount(groups)
+        levels, freedom = int(self.distinct[column]), int(np.count_nonzero(sizes)) - 1
+
+        def table_gain(codes: np.ndarray) -> float:
+            cells = np.bincount(codes * len(sizes) + groups)
+            return 2 * (
+                _n_log_n(cells) - _n_log_n(np.bincount(codes)) - _n_log_n(sizes) + _n_log_n(self.rows)
+            )
+
+        # G² follows χ² only with about ten rows a cell. With fewer, shuffled rows show what chance gains.
+        sparse = 10 * levels * len(sizes) > self.rows
+        chance = table_gain(codes[self._shuffled]) if sparse else (levels - 1) * freedom
+        sums = np.array([np.bincount(groups, term) for term in self._terms[column, :terms]])
+        explained = np.linalg.svd(sums / np.sqrt(np.maximum(sizes, 1)), compute_uv=False) ** 2
+        as_scores = -self.rows * np.log(np.maximum(1 - explained, 1 / self.rows)).sum() - terms * freedom
+        return Association(table_gain(codes) - chance, as_scores, chance)
+
+    @cached_property
+    def _shuffled(self) -> np.ndarray:
+        return np.random.default_rng(0).permutation(self.rows)
+
+    def misfit(self, cause: int, residuals: np.ndarray) -> float:
+        """How far the residuals' level, spread and shape still depend on the cause: χ² if they do not."""
+        terms = _polynomials(self.scores[cause][None], _SHAPE_TERMS)[0]
+        return float(
+            self.rows * ((terms[:, residuals.argsort(kind="stable")] @ self._rank_terms.T) ** 2).sum()
+        )
+
+
+def within(groups: np.ndarray, cells: np.ndarray) -> np.ndarray:
+    """A column less the mean of each row's group."""
+    return cells - (np.bincount(groups, cells) / np.maximum(np.bincount(groups), 1))[groups]
+
+
+def off_the_line(cause: np.ndarray, effect: np.ndarray) -> np.ndarray:
+    """The residuals of two centred columns."""
+    return effect - cause * (cause @ effect) / (cause @ cause)
+
+
+def bend(cause: np.ndarray, effect: np.ndarray, groups: np.ndarray) -> Bend:
+    """Within some groups of rows, whose different means could otherwise pass for a curve."""
+    spline = Spline.of(cause, np.ones(len(cause)), SPLINE_TERMS)
+    terms = _orthonormal(np.array([[within(groups, term) for term in (cause, *spline(cause))]]))[0]
+    effect = _orthonormal(within(groups, effect)[None, None])[0, 0]
+    loadings = terms @ effect
+    return Bend(loadings[0] ** 2, (loadings[1:] ** 2).sum(), effect - loadings @ terms)
+
+
+def _standardised(numbers: np.ndarray) -> np.ndarray:
+    centred = numbers - numbers[:, :1]  # A constant less its own value is exactly 0.
+    return _orthonormal(centred[:, None])[:, 0] * np.sqrt(numbers.shape[1])
+
+
+def _polynomials(scores: np.ndarray, count: int, limit: float = np.inf) -> np.ndarray:
+    """By (column, term, row). The terms after the line run straight beyond the limit."""
+    terms, inner = np.empty((len(scores), count, scores.shape[1])), scores.clip(-limit, limit)
+    terms[:, 0] = scores
+    for degree in range(1, count):
+        np.multiply(inner if degree == 1 else terms[:, degree - 1], inner, out=terms[:, degree])
+    return _orthonormal(terms)
+
+
+def _orthonormal(terms: np.ndarray) -> np.ndarray:
+    """Gram-Schmidt in place, on each column's centred terms. One that adds nothing becomes zeros."""
+    for position in range(terms.shape[1]):
+        term = terms[:, position]
+        term -= term.mean(axis=1, keepdims=True)
+        before = np.vecdot(term, term)
+        for earlier in range(position):
+            term -= np.vecdot(term, terms[:, earlier])[:, None] * terms[:, earlier]
+        after = np.vecdot(term, term)
+        term /= np.sqrt(np.where(after > 1e-9 * before, after, np.inf))[:, None]
+    return terms
+
+
+def _n_log_n(counts: np.ndarray | int) -> float:
+    return float((counts * np.log(np.maximum(counts, 1))).sum())
