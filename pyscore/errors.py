@@ -9,6 +9,9 @@ from contextvars import ContextVar
 from numbers import Real
 from typing import Any
 
+QUOTED = r"""(?<![\w)])(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
+"""A pattern for the user's text in a message, which no rewording may change."""
+
 
 class PyscoreError(ValueError):
     """Bad input. The message says what is wrong, where, and what to do."""

@@ -23,6 +23,17 @@ _EDGE_COLUMNS = {"tail": str, "head": str, "gain": float}
 _SMALLEST_SPREAD_IN_BNLEARN = 1.3e-4  # It takes a parent with a smaller standard deviation for a constant.
 
 
+class _NoSuchScore(NoCounterpart):
+    """The tool lacks the score under any setting, as it does most of those that the default chooses."""
+
+    def __str__(self) -> str:
+        mixed = ", ConditionalGaussianBic for a mix of the two" * (self.args[0] == "bnlearn")
+        return (
+            f"{super().__str__()} Name a score that it has, such as SemBic for measurements, "
+            f"DiscreteBic for categories{mixed}."
+        )
+
+
 def require_equivalence(score: Score, needed_for: str, remedy: str) -> None:
     if not score.equivalent:
         raise PyscoreError(
@@ -88,6 +99,9 @@ class GraphScore(Displayed):
         """A tool's value for each of `nodes`, and its matching arguments."""
         if (name := _TOOLS.get(str(tool).casefold())) is None:
             raise PyscoreError(f"There is no conversion to {tool!r}. {suggestion(tool, _TOOLS)}")
+        conversion = f"in_{name.casefold()}"
+        if getattr(type(self.score), conversion) is getattr(Score, conversion):
+            raise _NoSuchScore(name, type(self.score).__name__)
         statistics = self.scorer.statistics
         families = Families(
             statistics, self._parents, self._terms[:, SCORE].copy(), bool(self._terms[:, SINGULAR].any())

@@ -31,7 +31,8 @@ def reference() -> str:
             ]
         for one in score.parameters.values():
             others = ", ".join(f"`{spelling}`" for spelling in one.spellings[1:])
-            lines.append(f"| `{one.name}` | {others} | `{one.default!r}` | {one.allowed} | {one.help} |")
+            default = list(one.default) if isinstance(one.default, tuple) else one.default
+            lines.append(f"| `{one.name}` | {others} | `{default!r}` | {one.allowed} | {one.help} |")
     return "\n".join(lines) + "\n"
 
 

@@ -21,7 +21,7 @@ COMMANDS = {
     "cv": "cross-validate a graph, or a way to learn one",
     "bootstrap": "measure how often each edge comes back in resamples",
     "tune": "choose a score's parameters by cross-validation",
-    "describe": "show how each column of a table is read",
+    "describe": "show how each column of a table is read, and which score it gets",
     "demo": "score and learn a small generated example",
     "install-r": "install the R package into the R on PATH",
 }
@@ -80,4 +80,7 @@ def _run(argv: list[str]) -> int:
 
 
 def _say(kind: str, message: object) -> None:
-    print(f"pyscore: {kind}: {' '.join(str(message).splitlines())}", file=sys.stderr, flush=True)
+    from pyscore.cli.wording import in_shell_terms
+
+    line = in_shell_terms(" ".join(str(message).splitlines()))
+    print(f"pyscore: {kind}: {line}", file=sys.stderr, flush=True)

@@ -2,13 +2,15 @@
 
 import json
 from argparse import SUPPRESS, ArgumentParser, Namespace
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from pyscore.cli.paths import Input
+from pyscore.cli.wording import in_shell_terms
 from pyscore.learning.default import choose_score
+from pyscore.learning.unnamed import adjusted
 from pyscore.scores import SCORES, Score, make_score
-from pyscore.scores.parameters import Parameter
+from pyscore.scores.parameters import Columns, Parameter
 from pyscore.search.methods import METHODS
 from pyscore.table import Table
 from pyscore.table.options import OPTIONS, Options
@@ -43,32 +45,38 @@ def add_score(parser: ArgumentParser, nargs: str | None = None) -> None:
     """`--score`, and an option for every parameter of every score."""
     group = parser.add_argument_group("the score")
     group.add_argument(
-        "--score", metavar="NAME", help=f"{', '.join(sorted(SCORES))} (default: the columns decide)"
+        "--score", metavar="NAME", help=f"{', '.join(sorted(SCORES))} (default: chosen from the table)"
     )
     for name, owners in _parameters().items():
         tetrad = dict.fromkeys(f"--{one.tetrad}" for one in owners.values() if one.tetrad)
-        defaults = ", ".join(f"{score} {one.default}" for score, one in owners.items())
-        text = f"{next(iter(owners.values())).help} Default: {defaults}.".replace("%", "%%")
-        common: dict[str, Any] = {
-            "dest": name,
-            "type": _value,
-            "nargs": nargs,
-            "default": SUPPRESS,
-            "metavar": "X",
-        }
-        group.add_argument(f"--{name.replace('_', '-')}", *tetrad, help=text, **common)
+        first = next(iter(owners.values()))
+        if isinstance(first, Columns):
+            form: dict[str, Any] = {"nargs": "*", "action": "extend", "metavar": "NAME"}
+            text = f"{first.help} With no name, none. For {', '.join(owners)}."
+        else:
+            form = {"nargs": nargs, "type": _value, "metavar": "X"}
+            defaults = ", ".join(f"{score} {one.default}" for score, one in owners.items())
+            text = f"{first.help} Default: {defaults}."
+        option = f"--{name.replace('_', '-')}"
+        group.add_argument(option, *tetrad, dest=name, default=SUPPRESS, help=text.replace("%", "%%"), **form)
 
 
 def settings_of(arguments: Namespace) -> dict[str, Any]:
     return {name: getattr(arguments, name) for name in _parameters() if hasattr(arguments, name)}
 
 
-def score_of(arguments: Namespace, table: Table, columns: Sequence[str] | None = None) -> Score | None:
-    """The score asked for. Parameters without `--score` apply to the one that the columns choose."""
-    settings = settings_of(arguments)
+def score_of(
+    arguments: Namespace,
+    table: Table,
+    columns: Sequence[str] | None = None,
+    settings: dict[str, Any] | None = None,
+) -> Score | None:
+    """The score asked for. Parameters without `--score` apply to the one that the table gets by default."""
+    settings = settings_of(arguments) if settings is None else settings
     if arguments.score is not None:
         return make_score(arguments.score, **settings)
-    return choose_score(table, columns).score.replace(**settings) if settings else None
+    equivalent = getattr(arguments, "method", "").casefold() == "fges"
+    return adjusted(choose_score(table, columns, None, equivalent).score, settings) if settings else None
 
 
 def add_search(parser: ArgumentParser, method: str | None = "auto") -> None:
@@ -95,7 +103,20 @@ def add_json(parser: ArgumentParser) -> None:
 
 
 def show(result: Any, arguments: Namespace) -> None:
-    print(json.dumps(result.to_dict(), allow_nan=False) if arguments.json else result.text())
+    print(as_json(result.to_dict()) if arguments.json else reworded(result.text(), result.notes))
+
+
+def as_json(result: dict[str, Any]) -> str:
+    notes = {"notes": list(map(in_shell_terms, result["notes"]))} if "notes" in result else {}
+    return json.dumps(result | notes, allow_nan=False)
+
+
+def reworded(text: str, notes: Iterable[str]) -> str:
+    """The text, with these notes in the command line's terms. The rest may hold names without quotes."""
+    for note in notes:
+        if (own := in_shell_terms(note)) != note:
+            text = text.replace(note, own)
+    return text
 
 
 def _parameters() -> dict[str, dict[str, Parameter[Any]]]:

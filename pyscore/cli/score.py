@@ -1,10 +1,12 @@
-import json
 from argparse import ArgumentParser, Namespace
 
 from pyscore.cli import options
 from pyscore.cli.paths import Input
+from pyscore.errors import held_back
 from pyscore.graph import read_graph
 from pyscore.learning import score_graph
+from pyscore.learning.unnamed import adjusted, comparable_score
+from pyscore.scores import make_score
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -24,13 +26,20 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     table, graph = options.table_of(arguments), read_graph(arguments.graph)
-    result = score_graph(table, graph, options.score_of(arguments, table, graph.nodes))
     if not arguments.crosscheck:
-        options.show(result, arguments)
+        options.show(score_graph(table, graph, options.score_of(arguments, table, graph.nodes)), arguments)
         return 0
     from pyscore.r_wrapper import crosscheck
 
-    check = crosscheck(table, graph, result.score)
-    both = result.to_dict() | {"crosscheck": check.to_dict()}
-    print(json.dumps(both, allow_nan=False) if arguments.json else f"{result.text()}\n\n{check.text()}")
+    if arguments.score is None:
+        score = adjusted(comparable_score(table, graph), options.settings_of(arguments))
+    else:
+        score = make_score(arguments.score, **options.settings_of(arguments))
+    check = crosscheck(table, graph, score)
+    with held_back():  # The check has already warned.
+        result = score_graph(table, graph, score)
+    if arguments.json:
+        print(options.as_json(result.to_dict() | {"crosscheck": check.to_dict()}))
+    else:
+        print(options.reworded(f"{result.text()}\n\n{check.text()}", result.notes))
     return 0 if check.agrees else 1
