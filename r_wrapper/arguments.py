@@ -60,8 +60,11 @@ def as_list(vector: Any) -> list[Any]:
 
 
 def plain_score(score: Score) -> Plain:
-    # R's integers end at 2³¹.
-    settings = {key: float(value) if type(value) is int else value for key, value in score.settings.items()}
+    # R's integers end at 2³¹, and reticulate makes a vector only of a list.
+    settings = {
+        key: float(value) if type(value) is int else list(value) if type(value) is tuple else value
+        for key, value in score.settings.items()
+    }
     return {"name": score.name, "settings": settings}
 
 

@@ -6,7 +6,12 @@ from typing import TYPE_CHECKING, Any
 import pyscore as ps
 from pyscore._display import Displayed, Section, frame, on_rows, records
 from pyscore.errors import PyscoreError, held_back, whole_number
+from pyscore.graph import as_graph
+from pyscore.graph.edges import spelled
+from pyscore.learning.unnamed import comparable_score, logistic_edges
 from pyscore.r_wrapper.arguments import Plain, held_out_counts, plain_columns, plain_graph
+from pyscore.report import GraphScore
+from pyscore.scores import as_score
 from pyscore.scores.base import NoCounterpart
 from pyscore.table import Dataset, as_table
 
@@ -18,17 +23,27 @@ _NODES = {"node": str, "pyscore": float, "converted": float, "bnlearn": float, "
 _FOLDS = {"fold": int, "pyscore": float, "bnlearn": float, "difference": float}
 
 
+def scored_for_comparison(graph: ps.Graph, table: ps.Table, score: Any) -> GraphScore:
+    """By default under a score that the other tool has. Whether it suits the data is beside the point."""
+    score = comparable_score(table, graph) if score is None else as_score(score)
+    return GraphScore(ps.Scorer(score, score.statistics(table, graph.nodes, None)), graph)
+
+
 def prepare_check(data: Any, graph: Any, score: Any, folds: int | None, seed: int) -> Plain:
     """Our numbers, and the task for bnlearn if it has a counterpart."""
     if folds is None and seed != 0:
         raise PyscoreError(f"seed={seed!r} draws the folds, and there are none. Give folds too, or no seed.")
     table = as_table(data)
-    result = ps.score_graph(table, graph, score)
+    result = scored_for_comparison(as_graph(graph), table, score)
     nodes = [[row[0], row[-1]] for row in result.node_rows]
     ours: Plain = {"score": repr(result.score), "rows": float(result.rows), "nodes": nodes}
     try:
         if not result.scorer.statistics.has_rows:
             raise NoCounterpart("bnlearn", "a covariance in place of rows")
+        if edges := logistic_edges(result.scorer.statistics, result.dag):
+            raise NoCounterpart(
+                "bnlearn", f"a continuous parent of a discrete node, as in {spelled(edges[:1])}"
+            )
         converted, arguments = result.counterpart("bnlearn")
     except NoCounterpart as lack:
         return {"ours": ours | {"lacks": str(lack)}, "task": None}

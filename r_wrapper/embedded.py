@@ -31,6 +31,7 @@ def crosscheck(
 ) -> CrossCheck:
     """Score a graph here and in live bnlearn, with matching arguments.
 
+    score: by default the BIC that bnlearn has for these kinds of column, which `learn` may not choose.
     folds: also compare the loss of cross-validation, on the same folds, which `seed` draws.
     """
     prepared = prepare_check(data, graph, score, folds, seed)

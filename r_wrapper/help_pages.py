@@ -7,7 +7,7 @@ from typing import Any
 from pyscore.r_wrapper.registry import r_name
 from pyscore.r_wrapper.wording import in_r_terms
 from pyscore.scores import Score
-from pyscore.scores.parameters import Parameter
+from pyscore.scores.parameters import Columns, Parameter
 from pyscore.table import Table
 
 _EXAMPLE_DATA = {"discrete": "learning.test", "continuous": "gaussian.test", "mixed": "gaussian.test"}
@@ -16,7 +16,7 @@ _EXAMPLE_DATA = {"discrete": "learning.test", "continuous": "gaussian.test", "mi
 def score_page(kind: type[Score]) -> str:
     name, data = r_name(kind), _EXAMPLE_DATA[kind.reading]
     summary, *details = (inspect.getdoc(kind) or name).split(">>>")[0].strip().split("\n\n")
-    formals = [f"{key} = {in_r_terms(repr(one.default))}" for key, one in kind.parameters.items()]
+    formals = [in_r_terms(f"{key}={one.default!r}") for key, one in kind.parameters.items()]
     arguments = [rf"\item{{{key}}}{{{_about(one)}}}" for key, one in kind.parameters.items()]
     sections = {
         "name": name,
@@ -52,7 +52,8 @@ def _page(sections: dict[str, str]) -> str:
 
 def _about(parameter: Parameter[Any]) -> str:
     tetrad = rf" In Tetrad, \code{{{parameter.tetrad}}}." if parameter.tetrad else ""
-    return _escaped(in_r_terms(f"{parameter.help} It must be {parameter.allowed}.")) + tetrad
+    allowed = "a character vector, which may be []" if isinstance(parameter, Columns) else parameter.allowed
+    return _escaped(in_r_terms(f"{parameter.help} It must be {allowed}.")) + tetrad
 
 
 def _paragraph(text: str) -> str:

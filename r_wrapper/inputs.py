@@ -6,8 +6,9 @@ from typing import Any
 
 import pyscore as ps
 from pyscore.errors import PyscoreError, held_back, suggestion
-from pyscore.learning.default import bind
-from pyscore.r_wrapper.arguments import Plain, arcs_from, as_list, columns_from, graph_from
+from pyscore.learning.default import bind, choose_score
+from pyscore.learning.unnamed import adjusted, comparable_score, names_columns
+from pyscore.r_wrapper.arguments import Plain, arcs_from, as_list, columns_from, graph_from, plain_score
 from pyscore.report import GraphScore
 from pyscore.scores.base import NoCounterpart
 from pyscore.table import Dataset
@@ -16,24 +17,32 @@ from pyscore.table.options import Options
 
 
 class Inputs:
-    """R's dots hold the options of a table, and the parameters of a score that is given by its name.
+    """R's dots hold the options of a table, and the parameters of the default or of a score given by name.
 
-    With `tuning`, the parameters' values are a `grid` to try instead.
+    With `tuning`, the parameters' values are a `grid` to try instead, unless they name columns.
     """
 
     def __init__(self, data: Plain, score: Plain | None, tuning: bool = False) -> None:
         self.grid = dict(data["options"] or {})
         options = {name: self.grid.pop(name) for name in Options._fields if name in self.grid}
-        settings = {} if tuning else self.grid
-        self.score = ps.make_score(score["name"], **(score["settings"] or {})) if score else None
-        parameters = self.score.parameters.values() if self.score else ()
-        known = [*Options._fields, *(spelling for one in parameters for spelling in one.spellings)]
+        settings = {
+            name: self.grid.pop(name) for name in list(self.grid) if not tuning or names_columns(name)
+        }
+        self._named = ps.make_score(score["name"], **(score["settings"] or {})) if score else None
+        self._settings = settings
+        self.fittable = not score or bool(score.get("fittable"))
+        """Whether graphs must be ones that bn.fit takes. A result's score remembers that, so it repeats."""
+        kinds = [type(self._named)] if self._named else ps.SCORES.values()
+        parameters = [one for kind in kinds for one in kind.parameters.values()]
+        known = dict.fromkeys(
+            [*Options._fields, *(spelling for one in parameters for spelling in one.spellings)]
+        )
         for name in sorted(settings.keys() - known):
             raise PyscoreError(f"There is no argument {name!r}. {suggestion(name, known)}")
         if score and settings:
             if score["settings"]:
                 raise PyscoreError(f"Give {next(iter(settings))} to the score's constructor, with the rest.")
-            self.score = ps.make_score(score["name"], **settings)
+            self._named = ps.make_score(score["name"], **settings)
         names = as_list(data["names"])
         self.table = ps.Table(dict(zip(names, columns_from(data), strict=True)), **options)
 
@@ -45,6 +54,28 @@ class Inputs:
         self.numeric = [name for name in self.table.names if name in numbers]
         """The columns that are continuous to bnlearn, which goes by their type and not by their values."""
         self.factors = [name for name in self.table.names if name not in numbers]
+
+    def score(self, columns: Sequence[str] | None = None, method: str | None = None) -> ps.Score | None:
+        """The named one, or the default with the parameters given, or None to leave the choice open."""
+        if self._named or not self._settings:
+            return self._named
+        equivalent = str(method).casefold() == "fges"
+        return adjusted(choose_score(self.table, columns, None, equivalent).score, self._settings)
+
+    def for_comparison(self, graph: ps.Graph) -> tuple[ps.Table, ps.Score]:
+        """The table and the score whose numbers go beside another tool's."""
+        if self._named:
+            return self.table, self._named
+        table = self.table_by_type()
+        return table, adjusted(comparable_score(table, graph), self._settings)
+
+    def carried(self, score: ps.Score) -> Plain:
+        """The score for a result, with which a search of the same data repeats it."""
+        return plain_score(score) | ({"fittable": True} if self._is_tiered else {})
+
+    @property
+    def _is_tiered(self) -> bool:
+        return self.fittable and bool(self.numeric and self.factors)
 
     def table_by_type(self) -> ps.Table:
         """The table with every number a measurement, as in bnlearn."""
@@ -59,14 +90,13 @@ class Inputs:
         if "start" in options:
             options["start"] = graph_from(options["start"])
         tiers = []
-        if learns and self.score is None and self.numeric and self.factors:
+        if learns and self._is_tiered:
             tiers = [self.factors, self.numeric]
             for tail, head in [*required, *(options["start"].edges if "start" in options else ())]:
                 if tail in self.numeric and head in self.factors:
                     raise PyscoreError(
                         f"bnlearn cannot fit a graph in which the numeric {tail!r} is a parent of the factor "
-                        f"{head!r}. Reverse the arc, or name a score that allows it, such as "
-                        "DegenerateGaussianBic."
+                        f"{head!r}. Reverse the arc, or name a score that allows it, such as MixedBic."
                     )
         if white or black or tiers:
             joined = [(a, b) for a, b in sorted(both_ways) if a < b]
@@ -80,7 +110,7 @@ class Inputs:
         `BIC()` inherit the arguments, so only a score that the user named leaves any.
         """
         usual = "bic-cg" if self.numeric and self.factors else "bic-g" if self.numeric else "bic"
-        if self.score is None:
+        if self.fittable:
             return {"test": usual, "args": {}, "tails": self.numeric, "heads": self.factors}
         arguments = {"type": usual}
         with held_back(), suppress(NoCounterpart):  # The search has already warned.
@@ -95,6 +125,6 @@ class Inputs:
     def rows_to_fit(self, nodes: Sequence[str]) -> Dataset:
         """These columns as a named score reads them, or else as bnlearn would."""
         with held_back():
-            if self.score is None:
+            if self.fittable or self._named is None:
                 return self.table_by_type().prepare("mixed", nodes)  # type: ignore[return-value]
-            return self.score.statistics(self.table, nodes, None).dataset
+            return self._named.statistics(self.table, nodes, None).dataset

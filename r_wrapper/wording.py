@@ -2,14 +2,14 @@
 
 import re
 
+from pyscore.errors import QUOTED
 from pyscore.r_wrapper.registry import r_name
 from pyscore.scores import SCORES
 
-_QUOTED = r"""(?<![\w)])(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
-_LIST = rf"\[(?:{_QUOTED}|[-\d.e, ])*\]"
+_LIST = rf"\[(?:{QUOTED}|[-\d.e, ])*\]|(?<==)\(\)"
 # Quoted text is matched whole, so that a column named 'None' or 'SemBic' keeps its name.
 _PIECES = re.compile(
-    rf"Table\(\.\.\., (?P<option>\w+=(?:{_LIST}|{_QUOTED}))\)|(?P<list>{_LIST})|(?P<quoted>{_QUOTED})"
+    rf"Table\(\.\.\., (?P<option>\w+=(?:{_LIST}|{QUOTED}))\)|(?P<list>{_LIST})|(?P<quoted>{QUOTED})"
     r"|(?P<number>\b\d+)\.0\b(?!\.\d)|"
     r"(?P<word>\b(?:[Tt]he knowledge|[A-Za-z_]\w*))(?P<sign>=(?![\s.,]|$)|\()?"
 )
@@ -36,7 +36,8 @@ def _translated(piece: re.Match[str]) -> str:
     if piece["option"]:
         return in_r_terms(piece["option"])
     if piece["list"]:
-        return f"c({in_r_terms(piece['list'][1:-1])})"
+        items = piece["list"][1:-1]
+        return f"c({in_r_terms(items)})" if items else "character(0)"  # c() is NULL, and so the default.
     if text := piece["quoted"]:
         return text if '"' in text else f'"{text[1:-1]}"'
     if piece["number"]:

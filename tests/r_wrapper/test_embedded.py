@@ -116,6 +116,20 @@ def test_a_setting_that_bnlearn_lacks_is_named(frame, score, lacks):
     assert check.nodes["bnlearn"].null_count() == 3
 
 
+@pytest.mark.parametrize("name", ["learning.test", "gaussian.test", "clgaussian.test", "esoph"])
+def test_with_no_score_named_one_of_bnlearns_is_checked(r, frame, name):
+    assert crosscheck(frame(name), r["hc"](r[name])).agrees
+
+
+def test_a_graph_that_bnlearn_cannot_score_is_named(frame):
+    assert "weight -> feed" in crosscheck(frame("chickwts"), [("weight", "feed")]).lacks
+
+
+def test_a_default_without_a_counterpart_names_the_remedy(frame):
+    with pytest.raises(ps.PyscoreError, match=r"no counterpart of MixedBic.*Name a score that it has"):
+        ps.score_graph(frame("learning.test"), CHAIN).reported_by("bnlearn")
+
+
 def test_a_covariance_cannot_be_checked():
     check = crosscheck(ps.Covariance(np.eye(3), ["A", "B", "E"], 50), CHAIN)
     assert not check.agrees
@@ -215,6 +229,10 @@ def test_the_command_line(frame, tmp_path, capsys):
         ("Use SemBic(precompute_covariances=False).", "Use sem_bic(precompute_covariances = FALSE)."),
         ("A column's name, 'True', or missing='em'.", 'A column\'s name, "True", or missing = "em".'),
         ("Use Table(..., exclude=['a.0']) or columns=.", 'Use exclude = c("a.0") or columns=.'),
+        (
+            "Set curved=[], as in CurvedBic(curved=()).",
+            "Set curved = character(0), as in curved_bic(curved = character(0)).",
+        ),
         ("It cannot be [1.0, 2.05] or None.", "It cannot be c(1, 2.05) or NULL."),
     ],
 )

@@ -26,7 +26,8 @@ run_bnlearn <- function(task) {
 # The rows come fold after fold.
 fold_losses <- function(dag, data, sizes) {
   folds <- unname(split(seq_len(nrow(data)), rep(seq_along(sizes), sizes)))
-  prior <- fit_prior(data, 1)
+  # bn.fit has a prior only for wholly discrete networks.
+  prior <- if (all(vapply(data, is.factor, NA))) list(method = "bayes", iss = 1) else list()
   run <- bnlearn::bn.cv(data, dag, method = "custom-folds", folds = folds, fit = prior$method, fit.args = prior[-1])
   vapply(run, function(fold) as.double(fold$loss), 0)
 }

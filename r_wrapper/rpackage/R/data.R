@@ -96,7 +96,8 @@ as_data <- function(columns, names) {
 
 # Each row as many times as it is counted, for one vector of counts after another.
 repeated <- function(data, counts) {
-  list2DF(lapply(data, `[`, unlist(lapply(counts, rep.int, x = seq_len(nrow(data))))))
+  rows <- unlist(lapply(counts, rep.int, x = seq_len(nrow(data))))
+  if (identical(rows, seq_len(nrow(data)))) data else list2DF(lapply(data, `[`, rows))
 }
 
 as_frame <- function(records) {

@@ -56,7 +56,7 @@ print_learned <- function(x, ...) {
   if (is.null(about)) return(usual(x, ...))
   lines <- utils::capture.output(usual(x, ...))
   ours <- c(
-    `learning algorithm:` = paste(about$method, "(pyscore)"), `score:` = format(about$score),
+    `learning algorithm:` = paste(about$method, "(pyscore)"), `score:` = format(about$score, most = most_listed),
     `rows counted:` = format(about$rows, big.mark = ",", scientific = FALSE)
   )
   structural <- lines[seq_len(max(grep("^  learning algorithm:", lines)) - 1)]

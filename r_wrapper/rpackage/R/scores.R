@@ -1,11 +1,19 @@
 # A score is its name and its settings. Python checks them, and knows what they mean.
 
+most_listed <- 4  # In a result's summary, more names than these are only counted.
+
 ps_make_score <- function(name, ...) {
   if (!is.character(name) || length(name) != 1) fail("name must be one string, such as \"bdeu\".")
   as_ps_score(python("make_score", strings(name), plain_arguments(list(...))))
 }
 
-as_ps_score <- function(plain) structure(plain, class = "ps_score")
+as_ps_score <- function(plain) {
+  plain$settings[] <- with_vectors(plain$settings)
+  structure(plain, class = "ps_score")
+}
+
+# Names of columns arrive as a list from JSON, and from Python if there are none.
+with_vectors <- function(settings) lapply(settings, function(value) if (is.list(value)) as.character(value) else value)
 
 constructor <- function(entry) {
   make <- function(...) {
@@ -13,7 +21,7 @@ constructor <- function(entry) {
     given <- mget(as.character(intersect(names(match.call()), names(entry$settings))), environment())
     do.call(ps_make_score, c(list(entry$name), given, list(...)))
   }
-  formals(make) <- c(entry$settings, formals(make))
+  formals(make) <- c(with_vectors(entry$settings), formals(make))
   make
 }
 
@@ -26,13 +34,14 @@ plain_score <- function(score) {
   unclass(score)
 }
 
-format.ps_score <- function(x, ...) {
-  settings <- sprintf("%s = %s", names(x$settings), vapply(x$settings, deparse, ""))
+format.ps_score <- function(x, ..., most = Inf) {
+  shown <- function(value) if (length(value) > most) sprintf("<%d columns>", length(value)) else deparse1(value)
+  settings <- sprintf("%s = %s", names(x$settings), vapply(x$settings, shown, ""))
   sprintf("%s(%s)", chartr("-", "_", x$name), paste(settings, collapse = ", "))
 }
 
 print.ps_score <- function(x, ...) {
-  writeLines(format(x))
+  writeLines(c(format(x), if (isTRUE(x$fittable)) "# It allows no numeric parent of a factor, as bn.fit demands."))
   invisible(x)
 }
 

@@ -35,30 +35,6 @@ ps_cv <- function(data, x = NULL, score = NULL, method = "auto", folds = 10, rep
   if (length(runs) == 1) runs[[1]] else structure(runs, class = c("ps_cv", "bn.kcv.list"))
 }
 
-# A function of a graph and a fold's number. It gives `fitted`, or else says why not in `unfitted`.
-fold_fitter <- function(training, data, prior_size) {
-  if (is.null(training$columns)) return(function(graph, at) c(unfitted = training$obstacle))
-  rows <- as_data(training$columns, own_names(training$names, data))
-  for (name in intersect(names(Filter(is.factor, rows)), names(data))) {
-    # The user's own levels, whatever their encoding, and their order if they have one.
-    own <- data[[name]]
-    if (nlevels(own) == nlevels(rows[[name]])) {
-      attributes(rows[[name]]) <- list(levels = levels(own), class = c(if (is.ordered(own)) "ordered", "factor"))
-    }
-  }
-  function(graph, at) {
-    kept <- repeated(rows, training$counts[at])
-    # Its warnings are of levels that a fold happens to lack.
-    fit <- function(...) list(fitted = suppressWarnings(bnlearn::bn.fit(graph, kept, ...)))
-    tryCatch(do.call(fit, fit_prior(rows, prior_size)), error = function(error) c(unfitted = conditionMessage(error)))
-  }
-}
-
-# As arguments of bn.fit, which has a prior only for wholly discrete networks.
-fit_prior <- function(data, size) {
-  if (size > 0 && all(vapply(data, is.factor, NA))) list(method = "bayes", iss = size) else list()
-}
-
 # Listed rows are checked here, because Python's messages would count them from 0.
 plain_folds <- function(folds, rows) {
   if (is.null(folds) || (!is.list(folds) && length(folds) != 1)) {
@@ -78,7 +54,8 @@ plain_folds <- function(folds, rows) {
 print.ps_cv <- function(x, ...) {
   run <- if (inherits(x, "bn.kcv.list")) x[[1]] else x
   about <- attr(run, "pyscore")
-  subject <- if (is.null(about$score)) "a fixed graph" else paste0(format(about$score), ", by ", about$method)
+  subject <- if (is.null(about$score)) "a fixed graph" else format(about$score, most = most_listed)
+  if (!is.null(about$score)) subject <- paste0(subject, ", by ", about$method)
   rows <- format(about$rows, big.mark = ",", scientific = FALSE)
   cat("Cross-validation (", attr(run, "method"), ") of ", subject, ", on ", rows, " rows\n", sep = "")
   cat("Held-out loss per row:", format(bnlearn::loss(x)), fill = TRUE)

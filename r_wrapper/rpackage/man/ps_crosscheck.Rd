@@ -6,7 +6,8 @@
 \arguments{
 \item{x}{A \code{bn} or a \code{bn.fit}.}
 \item{data}{A data frame or a matrix: see \link{pyscore-package}.}
-\item{score}{A score, such as \code{bdeu()}, or its name. With \code{NULL}, the columns decide.}
+\item{score}{A score, such as \code{bdeu()}, or its name. With \code{NULL}, the BIC that bnlearn has
+  for these types of column.}
 \item{folds}{If given, cross-validation is compared too, on this many folds that both sides share.}
 \item{seed}{Draws the folds.}
 \item{\dots}{How to read the data: see \link{ps_options}.}

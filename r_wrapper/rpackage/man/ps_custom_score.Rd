@@ -7,12 +7,13 @@ as a fold or a resample, and works on PSOCK and forked clusters.
 }
 \usage{ps_custom_score(score = NULL, missing = NULL)}
 \arguments{
-\item{score}{A score, such as \code{bdeu()}, or its name. With \code{NULL}, the columns decide.}
+\item{score}{A score, such as \code{bdeu()}, or its name. With \code{NULL}, the rows choose one as in
+  \code{\link{ps_learn}}, and a numeric parent of a factor is ruled out.}
 \item{missing}{How to treat \code{NA}: see \link{ps_options}.}
 }
 \details{
 bnlearn's thresholds assume the scale of the log-likelihood, so the BIC scores are half those of
-\code{\link{ps_score}}. As in bnlearn, a score for mixed data takes every numeric column as continuous.
+\code{\link{ps_score}}. As in bnlearn, a named score for mixed data takes every numeric column as continuous.
 A family that the score rules out gets \code{-Inf}.
 }
 \value{A function of \code{node}, \code{parents}, \code{data} and \code{args}.}

@@ -17,7 +17,7 @@ ps_cv(data, x = NULL, score = NULL, method = "auto", folds = 10, repeats = 1,
 \item{holdout}{Instead of folds, hold out this share or number of the rows.}
 \item{prior_size}{The weight of the prior on discrete nodes' tables: \code{iss} in \code{bn.fit}.}
 \item{seed}{The seed of all random choices. \code{set.seed()} plays no part.}
-\item{fit}{Whether to give each fold its \code{fitted}, which on large tables takes most of the time.}
+\item{fit}{Whether to give each fold its \code{fitted}, which on large numeric tables takes most of the time.}
 \item{\dots}{How to read the data: see \link{ps_options}.}
 }
 \value{

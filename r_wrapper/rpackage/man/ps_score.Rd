@@ -9,7 +9,8 @@
 \item{score}{A score, such as \code{bdeu()}, or its name. With \code{NULL}, the columns decide.}
 \item{by.node}{Whether to give each node's score.}
 \item{scale}{\code{"pyscore"} for the numbers that Python gives, or \code{"bnlearn"} or \code{"tetrad"} for
-  those that the tool prints. A setting that the tool lacks is an error.}
+  those that the tool prints. A setting that the tool lacks is an error. With no score named, these two use
+  the BIC that bnlearn has for these types of column.}
 \item{\dots}{How to read the data: see \link{ps_options}.}
 }
 \value{A number, or a vector named by node.}

@@ -16,7 +16,7 @@ ps_tune(data, score = NULL, method = "auto", folds = 10, prior_size = 1,
 \item{folds, prior_size}{As in \code{\link{ps_cv}}.}
 \item{seed}{The seed of all random choices. \code{set.seed()} plays no part.}
 \item{\dots}{The values to try, by parameter; with none, the usual range of the one that sets how dense
-  graphs are. Also how to read the data: see \link{ps_options}.}
+  graphs are. A list of columns, such as \code{ranked}, is held as it is. Also how to read the data: see \link{ps_options}.}
 }
 \value{A list of the \code{best} score, a \code{table} of the trials, the \code{dag} that the best finds,
   and the \code{rows} counted.}

@@ -71,8 +71,8 @@ test_that("no continuous node becomes the parent of a discrete one", {
   expect_identical(shd(dag, hc(clgaussian.test)), 0L)
 })
 
-test_that("numbers are measurements, as in bnlearn", {
+test_that("to a named score, numbers are measurements, as in bnlearn", {
   dag <- model2network("[am][mpg|am]")
-  total <- score(dag, mtcars[c("am", "mpg")], type = "custom-score", fun = ps_custom_score())
+  total <- score(dag, mtcars[c("am", "mpg")], type = "custom-score", fun = ps_custom_score(degenerate_gaussian_bic()))
   expect_close(2 * total, ps_score(dag, mtcars, sem_bic()))
 })

@@ -13,8 +13,8 @@ test_that("ps_learn gives a real bn", {
 test_that("hill climbing ends where bnlearn's does", {
   for (data in list(alarm, hailfinder)) expect_same_graph(ps_learn(data, discrete_bic(), "hc"), hc(data))
   start <- model2network("[B][C][F][A|B][D|A:C][E|B:F]")
-  expect_same_graph(ps_learn(few, method = "hc", start = start), hc(few, start = start))
-  expect_same_graph(ps_learn(asia, method = "hc", max_parents = 1), hc(asia, maxp = 1))
+  expect_same_graph(ps_learn(few, "bic", "hc", start = start), hc(few, start = start))
+  expect_same_graph(ps_learn(asia, "bic", "hc", max_parents = 1), hc(asia, maxp = 1))
 })
 
 test_that("whitelists and blacklists follow bnlearn's rules", {

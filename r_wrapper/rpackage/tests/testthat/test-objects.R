@@ -166,6 +166,19 @@ test_that("a fold is fitted on its own training rows, however the table is read"
   expect_null(ps_cv(marks, folds = 2, fit = FALSE)[[1]]$fitted)
 })
 
+test_that("a fold's tables are those of bn.fit", {
+  holes <- few
+  holes$A[1:40] <- holes$D[30:90] <- NA
+  for (data in list(insurance[1:300, ], esoph[1:3], transform(few, B = ordered(B)), holes)) {
+    dag <- suppressWarnings(hc(na.omit(data), k = 0.1, maxp = 3))
+    for (size in c(0, 2.5)) {
+      fold <- suppressWarnings(ps_cv(data, dag, folds = 2, prior_size = size, missing = "available"))[[2]]
+      prior <- if (size) list(method = "bayes", iss = size)
+      expect_equal(fold$fitted, suppressWarnings(do.call(bn.fit, c(list(fold$graph, data[-fold$test, ]), prior))))
+    }
+  }
+})
+
 test_that("with no score named, bn.fit and score take every graph", {
   cars <- transform(mtcars, am = factor(am), vs = factor(vs))[c("cyl", "gear", "mpg", "wt", "am", "vs")]
   for (data in list(chickwts, iris, rev(iris), ToothGrowth, cars)) {

@@ -25,7 +25,7 @@ test_that("our scale is Python's, for a bn, a bn.fit and a CPDAG", {
   for (x in list(truth, bn.fit(truth, few), cpdag(truth))) {
     expect_close(ps_score(x, few, discrete_bic()), 2 * score(truth, few, type = "bic"))
   }
-  expect_close(ps_score(truth, few), ps_score(truth, few, "discrete-bic"))
+  expect_close(ps_score(truth, few, discrete_bic()), ps_score(truth, few, "discrete-bic"))
 })
 
 test_that("constructors take both spellings, and check their values", {
@@ -66,7 +66,8 @@ test_that("NA is missing in every kind of column", {
 
 test_that("an ordered factor keeps its order", {
   dag <- model2network("[agegp][alcgp|agegp]")
-  expect_close(ps_score(dag, esoph, bdeu(), ordinal = "agegp"), ps_score(dag, esoph, bdeu()))
+  expect_close(ps_score(dag, esoph, mixed_bic(), ordinal = "agegp"), ps_score(dag, esoph, mixed_bic()))
+  expect_warning(ps_score(dag, esoph, bdeu()), "as unordered categories")
   unordered <- transform(esoph, agegp = factor(agegp, ordered = FALSE))
   expect_refusal(ps_score(dag, unordered, bdeu(), ordinal = "agegp"), "order of its levels")
 })
