@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 import pyscore
-from pyscore.graph import Knowledge
+from pyscore.graph import Graph, Knowledge
 from pyscore.graph.edges import Edge, ends_of
 from pyscore.r_wrapper.registry import r_name
 from pyscore.scores import Score
@@ -16,8 +16,11 @@ from pyscore.widgets.scenario import Scenario
 
 
 def python(scenario: Scenario) -> str:
-    score, graph, search = scenario.score, scenario.graph, scenario.search
-    made = f"ps.{score!r}" if _is_ours(score) else "score"
+    score, graph, search = scenario.narrow_score, scenario.graph, scenario.search
+    made = "score"
+    if _is_ours(score):
+        settings = ", ".join(f"{name}={value!r}" for name, value in _settings(score).items())
+        made = f"ps.{type(score).__name__}({settings})"
     if graph is not None:
         parts = [repr(list(graph.edges))]
         if set(ends_of(graph.arcs())) != set(graph.nodes):
@@ -34,26 +37,31 @@ def python(scenario: Scenario) -> str:
     return f"ps.learn({', '.join(parts)})"
 
 
-def r(scenario: Scenario) -> str:
-    score, graph, search = scenario.score, scenario.graph, scenario.search
+def r(scenario: Scenario, dag: Graph) -> str:
+    """`dag` is the graph with its undirected edges as they were scored."""
+    score, graph, search = scenario.narrow_score, scenario.graph, scenario.search
     if not _is_ours(score):
         return "# This score is defined in Python, and R does not have it."
     if isinstance(scenario.table._source, Covariance):
         return "# R takes rows, and this data is a covariance."
-    settings = {
-        name: value
-        for position, (name, value) in enumerate(score.settings.items())
-        if position == 0 or value != score.parameters[name].default
-    }
-    parts = ["data", f"{r_name(type(score))}({', '.join(_named(settings))})"]
+    parts = ["data", f"{r_name(type(score))}({', '.join(_named(_settings(score)))})"]
     if graph is None:
         parts += [*_named({"method": search.method}), *_arc_lists(scenario.knowledge)]
         parts += _named({"seed": search.seed} if search.seed else {})
         return f"ps_learn({', '.join(parts + _table_options(scenario))})"
     lines = [f"x <- bnlearn::empty.graph({_vector(graph.nodes)})"]
-    if edges := graph.dag().edges:
+    if edges := dag.edges:
         lines.append(f"bnlearn::arcs(x) <- {_arcs(edges)}")
     return "\n".join([*lines, f"ps_score(x, {', '.join(parts + _table_options(scenario))})"])
+
+
+def _settings(score: Score) -> dict[str, Any]:
+    """Those that the score's `repr` shows, but with long lists of columns in full."""
+    return {
+        name: list(value) if isinstance(value, tuple) else value
+        for position, (name, value) in enumerate(score.settings.items())
+        if position == 0 or value != score.parameters[name].default
+    }
 
 
 def _is_ours(score: Score) -> bool:
@@ -94,6 +102,8 @@ def _vector(names: Iterable[str]) -> str:
 def _literal(value: Any) -> str:
     if isinstance(value, str):
         return '"' + "".join(map(_escaped, value)) + '"'
+    if isinstance(value, list):
+        return _vector(value) if value else "character(0)"
     if value is None or isinstance(value, bool):
         return {None: "NULL", True: "TRUE", False: "FALSE"}[value]
     return repr(value).removesuffix(".0")

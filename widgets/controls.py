@@ -9,11 +9,12 @@ from typing import Any
 import ipywidgets as ui
 
 from pyscore.scores import Score
-from pyscore.scores.parameters import Choice, Number, Parameter, Switch
+from pyscore.scores.parameters import Choice, Columns, Number, Parameter, Switch
 from pyscore.search.methods import METHODS
 
 KEEP_FIXED = "keep"
 NOTCHES = 100  # About one for every two pixels of a slider.
+_LIST_ROWS = 8
 Send = Callable[[Any], None]
 
 
@@ -106,8 +107,39 @@ class SwitchField(Field):
         return self._VALUES[self._WORDS.index(entered)]
 
 
-def field_for(parameter: Parameter[Any], send: Send) -> Field:
+class ColumnsField(Field):
+    """Folded away, since the default fills these in. Its title says how many columns are chosen."""
+
+    _NONE, _ALL = 0, 1  # Numbers, which no column's name can equal.
+
+    def __init__(self, parameter: Columns, send: Send, columns: tuple[str, ...]) -> None:
+        self._columns, self._ticked = set(columns), set[Any]()
+        options: list[tuple[str, Any]] = [("(none)", self._NONE), *((name, name) for name in columns)]
+        if parameter.default is None:
+            options.insert(1, ("(all that apply)", self._ALL))
+        entry = ui.SelectMultiple(options=options, rows=min(len(options), _LIST_ROWS))
+        super().__init__(parameter.name, entry, send, parameter)
+        self.fold = ui.Accordion([ui.VBox(self.children)])
+        self.children = (self.fold,)
+
+    def show(self, value: Any) -> None:
+        names = tuple(filter(self._columns.__contains__, value or ()))
+        super().show(names or (self._ALL if value is None else self._NONE,))
+        self._ticked = set(self._shown)
+        count = "all that apply" if value is None else f"{len(names):,}" if names else "none"
+        self.fold.titles = (f"{self.entry.description}: {count}",)
+
+    def _parsed(self, entered: tuple[Any, ...]) -> Any:
+        new = set(entered) - self._ticked
+        if self._ALL in new:
+            return None
+        return [] if self._NONE in new else [name for name in entered if isinstance(name, str)]
+
+
+def field_for(parameter: Parameter[Any], send: Send, columns: tuple[str, ...]) -> Field:
     match parameter:
+        case Columns():
+            return ColumnsField(parameter, send, columns)
         case Number():
             return SliderField(parameter, send)
         case Switch():
@@ -124,7 +156,7 @@ class Controls(ui.VBox):
         super().__init__(_dom_classes=["ps-controls"])
         self._set_parameter = set_parameter
         self._scores: dict[type[Score], Score] = {}
-        self._fields: dict[type[Score], list[Field]] = {}
+        self._fields: dict[tuple[type[Score], tuple[str, ...]], list[Field]] = {}
         methods = {"keep it fixed": KEEP_FIXED} | {f"learn by {method}": method for method in METHODS}
         self._score = Field("score", ui.Dropdown(), lambda kind: set_score(self._scores.get(kind, kind)))
         self._method = Field("graph", ui.Dropdown(options=methods), set_method)
@@ -133,7 +165,7 @@ class Controls(ui.VBox):
     def fields(self) -> dict[str, Field]:
         return {field.name: field for field in self.children}
 
-    def show(self, score: Score, method: str, offered: list[type[Score]]) -> None:
+    def show(self, score: Score, method: str, offered: list[type[Score]], columns: tuple[str, ...]) -> None:
         kind, menu = type(score), self._score.entry
         self._scores[kind] = score
         options = tuple((one.__name__, one) for one in dict.fromkeys([*offered, kind]))
@@ -143,10 +175,11 @@ class Controls(ui.VBox):
         self._score.show(kind)
         self._method.show(method)
         menu.tooltip = (kind.__doc__ or "").partition("\n")[0]
-        if kind not in self._fields:
-            self._fields[kind] = [
-                field_for(one, partial(self._set_parameter, name)) for name, one in kind.parameters.items()
+        if (kind, columns) not in self._fields:
+            lists_last = sorted(kind.parameters.values(), key=lambda one: isinstance(one, Columns))
+            self._fields[kind, columns] = [
+                field_for(one, partial(self._set_parameter, one.name), columns) for one in lists_last
             ]
-        for field in self._fields[kind]:
+        for field in self._fields[kind, columns]:
             field.show(getattr(score, field.name))
-        self.children = (self._score, self._method, *self._fields[kind])
+        self.children = (self._score, self._method, *self._fields[kind, columns])

@@ -85,7 +85,7 @@ class Explorer(ui.Box):
 
     @property
     def r_code(self) -> str:
-        return code.r(self._shown.scenario)
+        return code.r(self._shown.scenario, self._shown.result.dag)
 
     def edit(self, action: str, tail: str, head: str) -> None:
         """`action` is "add", "remove", "reverse", "require", "forbid", or "free" to lift a rule."""
@@ -175,7 +175,7 @@ class Explorer(ui.Box):
         if requested.columns not in self._offered:
             self._offered[requested.columns] = requested.fitting_scores()
         method = requested.search.method if requested.graph is None else KEEP_FIXED
-        self.controls.show(requested.score, method, self._offered[requested.columns])
+        self.controls.show(requested.score, method, self._offered[requested.columns], requested.columns)
 
     def _redraw(self) -> None:
         shown = self._shown

@@ -47,7 +47,10 @@ class Panels:
         if self.tab == "compare":
             return tabs | {"cards": self.pinned.cards(shown)}
         if self.tab == "code":
-            return tabs | {"python": code.python(shown.scenario), "r": code.r(shown.scenario)}
+            return tabs | {
+                "python": code.python(shown.scenario),
+                "r": code.r(shown.scenario, shown.result.dag),
+            }
         return tabs | (self._studies[self.tab].describe(shown) if self.tab else {})
 
     def strengths(self, shown: Snapshot) -> dict[Edge, float] | None:

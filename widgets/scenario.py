@@ -7,8 +7,9 @@ from typing import Any, Self
 from pyscore.errors import PyscoreError
 from pyscore.graph import Graph, Knowledge, as_graph
 from pyscore.learning import Search
-from pyscore.learning.default import choose_score
+from pyscore.learning.default import Default, choose_score
 from pyscore.scores import SCORES, Score, as_score
+from pyscore.scores.parameters import Columns
 from pyscore.table import Table, as_table
 
 MOST_NODES = 1000  # A browser redraws larger pictures too slowly to explore them.
@@ -22,6 +23,8 @@ class Scenario:
     search: Search
     graph: Graph | None
     """The graph to score, or None to learn one."""
+    default: Default | None = None
+    """How the first score was chosen, if none was named."""
     before: "Scenario | None" = None
     """What undo returns to."""
 
@@ -38,6 +41,23 @@ class Scenario:
     def narrow_table(self) -> Table:
         """The table, for calls that use every column."""
         return self.table if self.uses_every_column else Table(self.table, columns=self.columns)
+
+    @property
+    def narrow_score(self) -> Score:
+        """The score for `narrow_table`, which would refuse the name of any other column."""
+        score, used = self.score, set(self.columns)
+        lists = {
+            name: getattr(score, name) for name, one in score.parameters.items() if isinstance(one, Columns)
+        }
+        narrowed = {name: filter(used.__contains__, names) for name, names in lists.items() if names}
+        return score.replace(**narrowed) if narrowed else score
+
+    @property
+    def explanation(self) -> tuple[str, ...]:
+        """Why the score was chosen, for as long as it and the columns stay as they were."""
+        default = self.default
+        stands = default and (default.score, default.statistics.names) == (self.score, self.columns)
+        return default.notes if default and stands else ()
 
     def with_score(self, score: Any) -> Self:
         return replace(self, score=as_score(score))
@@ -74,8 +94,10 @@ def first_scenario(data: Any, graph: Any, score: Any, method: str, knowledge: An
     columns = _columns(table, graph)
     search = Search(method, knowledge, seed=seed)
     search = replace(search, knowledge=search.knowledge.among(columns))
-    score = choose_score(table, columns).score if score is None else as_score(score)
-    return Scenario(table, columns, score, search, graph)
+    if score is not None:
+        return Scenario(table, columns, as_score(score), search, graph)
+    default = choose_score(table, columns, equivalent=graph is None and search.method == "fges")
+    return Scenario(table, columns, default.score, search, graph, default)
 
 
 def _columns(table: Table, graph: Graph | None) -> tuple[str, ...]:

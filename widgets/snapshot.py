@@ -9,6 +9,7 @@ from pyscore.graph.edges import Edge, spelled
 from pyscore.learning import Learned
 from pyscore.learning.default import bind
 from pyscore.report import GraphScore
+from pyscore.scorer import Scorer
 from pyscore.widgets.scenario import Scenario
 
 _FEW = 4  # So many more edges or layers always fit into a drawing, however small it is.
@@ -36,7 +37,10 @@ class Snapshot:
 
 
 def take_snapshot(scenario: Scenario, last: Snapshot | None) -> Snapshot:
-    scorer = bind(scenario.table, scenario.score, scenario.columns)
+    if scenario.default and scenario.explanation:
+        scorer = Scorer(scenario.score, scenario.default.statistics, scenario.explanation)
+    else:
+        scorer = bind(scenario.table, scenario.score, scenario.columns)
     if scenario.graph is None:
         found = Learned(scorer, scenario.search.arcs(scorer))
         graph, result, notes = found.graph, found.result, found.notes

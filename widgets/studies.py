@@ -126,7 +126,7 @@ class PathStudy(Study):
         scenario = shown.scenario
         return tune(
             scenario.narrow_table,
-            self._at_default(scenario.score),
+            self._at_default(scenario.narrow_score),
             folds=FOLDS,
             **_search_arguments(scenario),
         )
@@ -162,7 +162,7 @@ class BootstrapStudy(Study):
     def compute(self, shown: Snapshot) -> Any:
         scenario = shown.scenario
         return bootstrap(
-            scenario.narrow_table, scenario.score, resamples=RESAMPLES, **_search_arguments(scenario)
+            scenario.narrow_table, scenario.narrow_score, resamples=RESAMPLES, **_search_arguments(scenario)
         )
 
     def strengths(self, shown: Snapshot) -> dict[Edge, float] | None:

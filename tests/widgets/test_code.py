@@ -48,7 +48,15 @@ def cases():
     narrowed.graph = None
     edited = explore(DATA, score=ps.ExtendedBic(0.1, 3))
     edited.edit("add", "dose", NAMES[6])
+    listed = ps.MixedBic(ranked=NAMES[:6], categories="dose")
+    shrunk = explore(DATA, score=listed)
+    shrunk.graph = ps.Graph(nodes=NAMES[1:3])
+    shrunk.graph = None
     return [
+        (DATA, explore(DATA, score=listed)),
+        (DATA, shrunk.wait()),
+        (DATA, explore(DATA, score=ps.CurvedBic(curved=[]))),
+        (DATA, explore(DATA, ps.Graph([], NAMES[:3], [NAMES[:2], NAMES[1:3]]), ps.CurvedBic(0))),
         (DATA, explore(DATA)),
         (table, explore(table, score=score, method="grasp", knowledge=rules, seed=3)),
         (table, explore(table, ps.Graph([NAMES[:2]], [*NAMES[:7], "dose"], [NAMES[2:4], NAMES[3:5]]), score)),

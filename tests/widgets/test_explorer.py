@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import pyscore as ps
-from pyscore.scores.parameters import Choice, Number, Switch
+from pyscore.scores.parameters import Choice, Columns, Number, Switch
 from pyscore.widgets import explore
 
 DATA, TRUTH = ps.example(300)
@@ -41,20 +41,22 @@ def test_every_parameter_of_every_score_has_a_working_control(name):
     data = {"continuous": DATA, "discrete": CATEGORIES, "mixed": MIXED}[kind.reading]
     explorer, expected = explore(data, TRUTH), kind()
     enter(explorer, "score", kind)
-    assert list(explorer.controls.fields) == ["score", "graph", *kind.parameters]
+    assert set(explorer.controls.fields) == {"score", "graph", *kind.parameters}
     for key, parameter in kind.parameters.items():
         if isinstance(parameter, Choice):
             value = entry = parameter.choices[-1]
         elif isinstance(parameter, Switch):
             assert explorer.controls.fields[key].entry.label == "auto"
             value, entry = False, "no"
+        elif isinstance(parameter, Columns):
+            value = entry = ("rain" if key == "categories" else "growth",)
         else:
-            value = parameter.slider[1] if isinstance(parameter, Number) else 77
+            value = parameter.slider[1] if isinstance(parameter, Number) else min(77, parameter.high)
             entry = str(value)
         enter(explorer, key, entry)
         expected = expected.replace(**{key: value})
         assert (explorer.score, explorer.error) == (expected, "")
-        assert (parameter.tetrad or "") in explorer.controls.fields[key].children[-1].value
+        assert (parameter.tetrad or "") in explorer.controls.fields[key]._about[0].value
     assert explorer.result.total == ps.score_graph(data, TRUTH, expected).total
     enter(explorer, "graph", "hc")
     assert explorer.graph == ps.learn(data, expected, "hc").graph
@@ -209,8 +211,9 @@ def test_rules_steer_the_search_and_guard_edits():
     assert "required" in send(explorer, "edit", "remove", "rain", "pests").error
     assert "exclude" in send(explorer, "edit", "add", "growth", "harvest").error
     explorer.graph = TRUTH
-    assert explorer.view.summary["notes"] == (
-        "This graph breaks the rules about growth -> harvest, rain -> pests.",
+    assert (
+        "This graph breaks the rules about growth -> harvest, rain -> pests."
+        in explorer.view.summary["notes"]
     )
     send(explorer, "edit", "free", "rain", "pests")
     assert explorer.knowledge == ps.Knowledge(forbidden=rules.forbidden)
