@@ -147,8 +147,10 @@ class Tables(NamedTuple):
         for parent in parents:
             other = quotient.counter.levels[parent]
             if (own - 1) * (other - 1) < len(chance):
-                paid = quotient.regret(1.0 * own * other) - quotient.regret(own) - quotient.regret(other)
-                penalty += max(chance[max((own - 1) * (other - 1), 1)] - 2 * paid, 0.0)
+                # Williams's (1976) factor, by which G² exceeds χ² in a table with few rows a cell.
+                floor = chance[(own - 1) * (other - 1)] * (1 + (own + 1) * (other + 1) / (6 * self.prices.rows))
+                paid = quotient.regret(1.0 * own * other) - quotient.regret(1.0 * own) - quotient.regret(1.0 * other)
+                penalty += max(floor - 2 * paid, 0.0)
         return fit, count, self.prices.unit * penalty, self.prior[len(parents)], False
 
 

@@ -18,7 +18,7 @@ def chance_gains(variables: int, false_edges: float, most_freedom: int = 1) -> n
     from scipy.special import chdtri
 
     pairs = max(variables * (variables - 1) / 2, 1)
-    return np.append(0, chdtri(np.arange(1, most_freedom + 1), min(false_edges / pairs, 1)))
+    return chdtri(np.arange(most_freedom + 1).clip(1), min(false_edges / pairs, 1))
 
 
 @with_methods
@@ -54,7 +54,8 @@ class Prices(NamedTuple):
         a large gain. The Cornish-Fisher expansion of its quantile allows for that.
         """
         plain = self.chance[min(freedom, len(self.chance) - 1)]
-        return max(plain, (np.sqrt(self.chance[1]) + skew * max(self.chance[1] - 1, 0) / 6) ** 2)
+        skewed = (np.sqrt(self.chance[1]) + skew * max(self.chance[1] - 1, 0) / 6) ** 2
+        return max(plain, skewed) * (1 + (freedom + 4) / (2 * self.rows))  # Bartlett's factor, for few rows
 
 
 def prices_for(statistics: Statistics, widths: np.ndarray, discount: float, false_edges: float) -> Prices:
