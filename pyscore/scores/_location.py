@@ -44,17 +44,20 @@ class LocationScore(Score):
     trimmed = Columns((), "Columns in which a gross value marks its row as an error, to be left out.")
 
     def is_ranked(self, statistics: Statistics, variable: int) -> bool:
-        """Whether a column that `categories` does not name becomes normal scores."""
+        """Whether a column becomes normal scores, unless `categories` names it."""
         raise TypeError(f"{type(self).__name__} must say which columns it ranks.")
 
     def recoded(self, statistics: Statistics) -> Statistics:
         names, categories, trimmed = statistics.names, set(self.categories or ()), set(self.trimmed or ())
+        for name, levels, order in zip(names, statistics.levels, statistics.order, strict=True):
+            if name in trimmed and levels is not None and order == "none":
+                raise PyscoreError(f"trimmed= names {name!r}, whose levels are not numbers. Take it out.")
         return recoded(
             statistics,
             ranked=[
                 at
                 for at, name in enumerate(names)
-                if name not in categories and self.is_ranked(statistics, at)
+                if self.is_ranked(statistics, at) and name not in categories
             ],
             categories=[at for at, name in enumerate(names) if name in categories],
             trimmed=[at for at, name in enumerate(names) if name in trimmed],
@@ -148,8 +151,14 @@ class Tables(NamedTuple):
             other = quotient.counter.levels[parent]
             if (own - 1) * (other - 1) < len(chance):
                 # Williams's (1976) factor, by which G² exceeds χ² in a table with few rows a cell.
-                floor = chance[(own - 1) * (other - 1)] * (1 + (own + 1) * (other + 1) / (6 * self.prices.rows))
-                paid = quotient.regret(1.0 * own * other) - quotient.regret(1.0 * own) - quotient.regret(1.0 * other)
+                floor = chance[(own - 1) * (other - 1)] * (
+                    1 + (own + 1) * (other + 1) / (6 * self.prices.rows)
+                )
+                paid = (
+                    quotient.regret(1.0 * own * other)
+                    - quotient.regret(1.0 * own)
+                    - quotient.regret(1.0 * other)
+                )
                 penalty += max(floor - 2 * paid, 0.0)
         return fit, count, self.prices.unit * penalty, self.prior[len(parents)], False
 

@@ -26,7 +26,7 @@ class BasisFunctionBic(Score):
 
     >>> data = {"x": [x / 4 for x in range(-20, 21)], "y": [x * x / 16 + x % 3 for x in range(-20, 21)]}
     >>> round(BasisFunctionBic().bind(data).gain("x", "y"), 1)
-    150.0
+    123.1
     """
 
     name = "basis-function-bic"

@@ -24,12 +24,11 @@ class CurvedBic(MixedBic):
 
     A parent gets its spline only where that alone gains more than it costs, so straight effects pay nothing
     extra. A curve fits in one direction only, so equivalent DAGs can score differently. It takes skewed
-    noise for curves that run backwards, and suits tables whose noise is symmetric. Bühlmann, Peters and
-    Ernest (2014).
+    noise for curves that run backwards, and suits tables whose noise is symmetric.
 
     >>> data = {"x": [x / 4 for x in range(-20, 21)], "y": [x * x / 16 + x % 3 for x in range(-20, 21)]}
     >>> round(CurvedBic().bind(data).gain("x", "y"), 1)
-    150.0
+    154.5
     """
 
     name = "curved-bic"

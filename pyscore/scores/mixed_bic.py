@@ -18,7 +18,7 @@ class MixedBic(LocationScore):
 
     >>> data = {"x": list("aabb"), "y": [1.5, 1.0, 4.5, 3.0]}
     >>> round(MixedBic().bind(data).local("y", ["x"]), 3)
-    -10.858
+    -11.217
     """
 
     name = "mixed-bic"
@@ -33,6 +33,8 @@ class MixedBic(LocationScore):
         )
         if name not in (self.ranked or ()):
             return order == "ordinal" and len(levels or ()) > 2
+        if name in (self.categories or ()):
+            raise PyscoreError(f"Both ranked= and categories= name {name!r}. Choose one.")
         if levels is not None and order == "none":
             raise PyscoreError(
                 f"ranked= names {name!r}, whose levels have no order. Take it out, or give it an order."

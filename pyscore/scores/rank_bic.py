@@ -10,10 +10,10 @@ class RankBic(LocationScore):
         local = MixedBic's, with every column of numbers or of ordered levels as its normal scores
 
     A value's normal score is the mean of a standard normal over the share of the ranks that the value
-    takes. No rising transformation of a column changes the score. Liu, Lafferty and Wasserman (2009).
+    takes. No rising transformation of a column changes the score.
 
     >>> round(RankBic().bind({"x": [1, 2, 40, 3], "y": [1.5, 1.0, 4.5, 3.0]}).local("y", ["x"]), 3)
-    -11.0
+    -13.126
     """
 
     name = "rank-bic"

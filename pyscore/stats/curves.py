@@ -10,7 +10,7 @@ _OUTER_KNOT = 0.03  # The share of the rows beyond each end, where the curve run
 
 @dataclass(frozen=True)
 class Spline:
-    """A natural cubic spline (Hastie, Tibshirani and Friedman 2009, section 5.2.1)."""
+    """A natural cubic spline, in the truncated power basis."""
 
     knots: tuple[float, ...]
 

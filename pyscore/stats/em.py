@@ -12,7 +12,7 @@ _JITTER = 1e-12  # keeps collinear columns invertible
 
 def em_moments(block: np.ndarray, weights: np.ndarray) -> tuple[Moments, list[str]]:
     """Moments of a (columns, rows) array with NaN where missing, and notes on how they were reached."""
-    rows, (origin, offset, variance) = float(weights.sum()), centre(block, weights)
+    rows, (origin, offset, variance, _) = float(weights.sum()), centre(block, weights)
     deviation, varies = np.sqrt(variance), variance > 0
     standard = (block[varies] / deviation[varies, None]).T
     missing = np.isnan(standard)

@@ -22,6 +22,8 @@ class Moments:
     origin: np.ndarray
     offset: np.ndarray
     scatter: np.ndarray
+    fourth: np.ndarray | float = 0.0
+    """Sums of fourth powers, about the mean of each piece. They cost nothing, and show an outlier."""
 
     @property
     def mean(self) -> np.ndarray:
@@ -38,7 +40,8 @@ class Moments:
         scatter = np.multiply.outer(scaled, scaled)
         scatter += self.scatter
         scatter += other.scatter
-        return Moments(rows, self.origin, self.offset + shift * (other.rows / rows), scatter)
+        offset = self.offset + shift * (other.rows / rows)
+        return Moments(rows, self.origin, offset, scatter, self.fourth + other.fourth)
 
 
 def merged(parts: Iterable[Moments]) -> Moments:
@@ -94,17 +97,17 @@ def moments_of(
 
 def of_block(block: np.ndarray, weights: np.ndarray | None) -> Moments:
     """The moments of a (columns, rows) array, which is overwritten."""
-    origin, offset, _ = centre(block, weights)
+    origin, offset, _, fourth = centre(block, weights)
     rows = float(block.shape[1] if weights is None else weights.sum())
     with np.errstate(over="ignore", invalid="ignore"):
         if weights is not None:
             block *= np.sqrt(weights)
-        return Moments(rows, origin, offset, block @ block.T)
+        return Moments(rows, origin, offset, block @ block.T, fourth * rows)
 
 
 def centre(block: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
-    """Centre the columns in place, passing over NaN. Gives the means' two terms, and the variances."""
-    found = np.empty((3, len(block)))
+    """Centre the columns in place, NaN apart. Gives the means' two terms, and 2nd and 4th moments."""
+    found = np.empty((4, len(block)))
     _centre(block, np.ones(block.shape[1]) if weights is None else np.array(weights), found)
     return found
 
@@ -117,19 +120,20 @@ def _centre(block: np.ndarray, weights: np.ndarray, found: np.ndarray) -> None:
             first += 1
         # Shifting by a value of the column makes a constant exactly zero, which its rounded mean would not.
         found[0, position] = column[first]
-        found[1, position], _ = _subtract(column, column[first], weights)
-        _, found[2, position] = _subtract(column, found[1, position], weights)
+        found[1, position], _, _ = _subtract(column, column[first], weights)
+        _, found[2, position], found[3, position] = _subtract(column, found[1, position], weights)
 
 
 @reordered
-def _subtract(column: np.ndarray, amount: float, weights: np.ndarray) -> tuple[float, float]:
-    """In place. Gives the mean and the mean square of what is left."""
-    total = summed = squares = 0.0
+def _subtract(column: np.ndarray, amount: float, weights: np.ndarray) -> tuple[float, float, float]:
+    """In place. Gives the mean first, second and fourth powers of what is left."""
+    total = summed = squares = fourths = 0.0
     for row in range(len(column)):
         column[row] = value = column[row] - amount
         weight, value = (weights[row], value) if value == value else (0.0, 0.0)
         total, summed, squares = total + weight, summed + weight * value, squares + weight * value * value
-    return summed / total, squares / total
+        fourths += weight * (value * value) ** 2
+    return summed / total, squares / total, fourths / total
 
 
 @reordered

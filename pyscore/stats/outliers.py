@@ -1,5 +1,7 @@
 """Gross values: those that lie far beyond any tail that the rest of their column suggests."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +10,8 @@ from pyscore.stats.survey import numbers
 from pyscore.table import Dataset
 
 _LEAST_ROWS = 20  # Fewer do not show where a column ends.
+_MOST_UNITS = 2**14  # of a table of counts, written out
+_MOST_DOUBLINGS = 40
 _INNER, _OUTER = 0.6, 0.9  # quantiles of the distance from the median
 _NORMAL_GROWTH = 1.95  # the ratio of those two in a normal column
 _REACH = 2.5  # It puts a normal column's fence 8.7 standard deviations out, and a heavier tail's further.
@@ -24,32 +28,50 @@ class GrossRows(NamedTuple):
     values: np.ndarray
 
 
-def fences_of(sample: Dataset, ranges: np.ndarray) -> Fences:
-    """For the columns that have a gross value somewhere in the table, whose `ranges` are given."""
+def fences_of(sample: Dataset, ranges: np.ndarray, by_chunk: Callable[..., list[np.ndarray]]) -> Fences:
+    """For the columns that have a gross value. `ranges` and `by_chunk` speak for the whole table."""
+    medians, reaches = _reaches(sample)
+    suspects = np.flatnonzero(np.abs(ranges - medians).max(axis=0) > reaches).tolist()
+    if not suspects:
+        return {}
+    tails = np.sum(by_chunk(partial(_doublings, {at: (medians[at], reaches[at]) for at in suspects})), axis=0)
+    fences = {}
+    for at, tail in zip(suspects, tails, strict=True):
+        # A real tail thins out step by step, so the fence moves out until the way up to it is nearly empty.
+        beyond = tail.sum() - tail.cumsum()
+        steps = int((2 * tail <= beyond).argmax())
+        if beyond[steps]:
+            fences[at] = medians[at] - reaches[at] * 2**steps, medians[at] + reaches[at] * 2**steps
+    return fences
+
+
+def _reaches(sample: Dataset) -> tuple[np.ndarray, np.ndarray]:
+    """By column: its median, and how far from that its bulk makes a value likely. NaN if it cannot tell."""
     cells = np.array([numbers(sample, variable) for variable in range(len(sample.names))])
-    cells = cells.take(sample.unit_rows(max(sample.length, 2**14)), axis=1)
+    cells = cells.take(sample.unit_rows(max(sample.length, _MOST_UNITS)), axis=1)
     seen = np.count_nonzero(~np.isnan(cells), axis=1)
 
     def quantile(rising: np.ndarray, share: float) -> np.ndarray:
-        return rising[np.arange(len(rising)), (share * np.maximum(seen - 1, 0)).astype(int)]
+        places = (share * np.maximum(seen - 1, 0)).astype(int)
+        return np.where(seen >= _LEAST_ROWS, rising[np.arange(len(rising)), places], np.nan)
 
-    if cells.shape[1] < _LEAST_ROWS:
-        return {}
     cells.sort()
     medians = quantile(cells, 0.5)
     distances = np.sort(np.abs(cells - medians[:, None]))
     inner, outer = quantile(distances, _INNER), quantile(distances, _OUTER)
     with np.errstate(all="ignore"):  # A column that is mostly one value has no spread to judge by.
-        reaches = outer * np.maximum(outer / inner, _NORMAL_GROWTH) ** _REACH
-    farthest, fences = np.abs(ranges - medians).max(axis=0), {}
-    for variable in np.flatnonzero((farthest > reaches) & (seen >= _LEAST_ROWS)).tolist():
-        reach, own = reaches[variable], distances[variable]
-        # A real tail thins out step by step, so the fence moves out until the way up to it is nearly empty.
-        while 2 * np.count_nonzero((own > reach / 2) & (own <= reach)) > max((own > reach).sum(), 1):
-            reach *= 2
-        if farthest[variable] > reach:
-            fences[variable] = medians[variable] - reach, medians[variable] + reach
-    return fences
+        return medians, outer * np.maximum(outer / inner, _NORMAL_GROWTH) ** _REACH
+
+
+def _doublings(bulks: dict[int, tuple[float, float]], dataset: Dataset) -> np.ndarray:
+    """By column: how many values lie between half its reach and all of it, between that and double, ..."""
+    counts, units = np.zeros((len(bulks), _MOST_DOUBLINGS + 1)), dataset.units
+    for own, (variable, (median, reach)) in zip(counts, bulks.items(), strict=True):
+        distances = np.abs(numbers(dataset, variable) - median)
+        far = np.flatnonzero(distances > reach / 2)
+        steps = np.ceil(np.log2(distances[far]) - np.log2(reach)).clip(0, _MOST_DOUBLINGS)
+        own[:] = np.bincount(steps.astype(int), units[far], len(own))
+    return counts
 
 
 def is_gross(dataset: Dataset, fences: Fences) -> np.ndarray:

@@ -108,7 +108,7 @@ def regress_logistic(
     prior, rows = max(prior_size, _LEAST_PRIOR), weights.sum()
     design = np.ones((len(predictors) + 1, len(outcome)))
     design[1:] = predictors
-    origin, offset, variance = centre(design[1:], weights)
+    origin, offset, variance, _ = centre(design[1:], weights)
     deviation = np.where(variance > 0, np.sqrt(variance), np.inf)
     design[1:] /= deviation[:, None]
     design = np.hstack([design, np.eye(len(design), 1)])

@@ -39,16 +39,17 @@ class Screening:
 
     def __init__(self, numbers: np.ndarray, measured: np.ndarray) -> None:
         self.columns, self.rows = numbers.shape
-        self.standard, rising = _standardised(numbers), np.sort(numbers)
-        self.distinct = 1 + np.count_nonzero(np.diff(rising), axis=1)
-        self.plain = measured & self._look_normal(_standardised(rising))
-        self._numbers, self._codes = numbers, dict[int, np.ndarray]()
+        self.standard = _standardised(numbers)
+        rising = np.sort(self.standard)
+        self.distinct = 1 + np.count_nonzero(rising[:, 1:] != rising[:, :-1], axis=1)
+        self.plain = measured & self._look_normal(rising)
+        self._codes: dict[int, np.ndarray] = {}
         self.scores = self.standard.copy()
         """Normal scores, for which a plain column's own values serve."""
         for column in np.flatnonzero(~self.plain).tolist():
             codes = self.codes(column)
             self.scores[column] = normal_scores(np.bincount(codes))[codes]
-        self._terms = _polynomials(self.scores, _TERMS, _BENDS_WITHIN)
+        self._terms = _polynomials(self.scores.astype(np.float32), _TERMS, _BENDS_WITHIN)
 
     def _look_normal(self, rising: np.ndarray) -> np.ndarray:
         """The Shapiro-Francia test, by Royston's (1993) approximation, where the departure matters."""
@@ -67,13 +68,13 @@ class Screening:
     def codes(self, column: int) -> np.ndarray:
         """Each row's place among the column's distinct values."""
         if column not in self._codes:
-            self._codes[column] = np.unique(self._numbers[column], return_inverse=True)[1]
+            self._codes[column] = np.unique(self.standard[column], return_inverse=True)[1]
         return self._codes[column]
 
     @cached_property
     def strengths(self) -> np.ndarray:
         """By (column, term, column, term): N times the squared correlation. Terms from 1 are the bends."""
-        flat = self._terms.reshape(-1, self.rows).astype(np.float32)
+        flat = self._terms.reshape(-1, self.rows)
         found = (self.rows * (flat @ flat.T) ** 2).reshape(self.columns, _TERMS, self.columns, _TERMS)
         found[np.arange(self.columns), :, np.arange(self.columns)] = 0
         return found
@@ -156,7 +157,7 @@ def _standardised(numbers: np.ndarray) -> np.ndarray:
 
 def _polynomials(scores: np.ndarray, count: int, limit: float = np.inf) -> np.ndarray:
     """By (column, term, row). The terms after the line run straight beyond the limit."""
-    terms, inner = np.empty((len(scores), count, scores.shape[1])), scores.clip(-limit, limit)
+    terms, inner = np.empty((len(scores), count, scores.shape[1]), scores.dtype), scores.clip(-limit, limit)
     terms[:, 0] = scores
     for degree in range(1, count):
         np.multiply(inner if degree == 1 else terms[:, degree - 1], inner, out=terms[:, degree])
@@ -172,7 +173,7 @@ def _orthonormal(terms: np.ndarray) -> np.ndarray:
         for earlier in range(position):
             term -= np.vecdot(term, terms[:, earlier])[:, None] * terms[:, earlier]
         after = np.vecdot(term, term)
-        term /= np.sqrt(np.where(after > 1e-9 * before, after, np.inf))[:, None]
+        term /= np.sqrt(np.where(after > np.finfo(terms.dtype).eps * before, after, np.inf))[:, None]
     return terms
 
 

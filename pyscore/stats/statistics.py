@@ -111,10 +111,10 @@ class Statistics:
         """The number of stored rows. For a stream, it is that before any is dropped."""
         return (self._source if isinstance(self._source, Stream) else self.dataset).length
 
-    def sample(self, cells: int = SAMPLE_CELLS) -> Dataset:
-        """Evenly spread rows of about so many cells, which is all of an ordinary table."""
+    def sample(self, cells: int | None = None) -> Dataset:
+        """Evenly spread rows of about so many cells. By default, that is all of an ordinary table."""
         rows = self._stream_sample if isinstance(self._source, Stream) else self.dataset
-        share = sample_rows(cells, len(self.names)) / self.length
+        share = sample_rows(cells or SAMPLE_CELLS, len(self.names)) / self.length
         return self.remembered((thinned, cells), lambda: thinned(rows, share))
 
     @cached
@@ -128,7 +128,7 @@ class Statistics:
 
     @cached
     def fences(self) -> Fences:
-        return fences_of(self.sample(SCREENING_CELLS), self.ranges)
+        return fences_of(self.sample(SCREENING_CELLS), self.ranges, self.by_chunk)
 
     @cached
     def _summary(self) -> tuple[Summary, tuple[str, ...]]:
@@ -248,7 +248,7 @@ class Statistics:
 
     def _standardised(self) -> tuple[Standardiser, np.ndarray]:
         block = design(self.dataset, slice(None))
-        origin, offset, variance = centre(block, self.dataset.weights)
+        origin, offset, variance, _ = centre(block, self.dataset.weights)
         self._check_range(variance, offset)
         standardiser = standardiser_of(variance, origin + offset, self.widths, self.discrete)
         return standardiser, standardiser.apply(block)

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
+from pyscore._work import Job
 from pyscore.table import Dataset
 from pyscore.table.numerals import number_in
 
@@ -63,11 +63,19 @@ def ranges_of(dataset: Dataset) -> np.ndarray:
     """The lowest and highest of each column's `numbers`. Levels count whether or not they occur."""
     found = np.empty((2, len(dataset.names)))
     continuous, values = np.array([levels is None for levels in dataset.levels]), dataset.values
-    for side, extreme in enumerate((np.fmin, np.fmax)):
-        # A matrix in row order would be read many times over, column by column.
-        whole = isinstance(values, np.ndarray)
-        of = partial(extreme.reduce, axis=-1, initial=np.nan)
-        found[side, continuous] = of(values) if whole else list(map(of, values))
+
+    def of_columns(cells: np.ndarray) -> np.ndarray:
+        """In pieces that are still in the cache for the second extreme."""
+        pieces = np.array_split(cells, 1 + cells.size // SCREENING_CELLS, axis=-1)
+        ends = [[end.reduce(piece, -1, initial=np.nan) for end in (np.fmin, np.fmax)] for piece in pieces]
+        return np.array([np.fmin.reduce(ends)[0], np.fmax.reduce(ends)[1]])
+
+    if isinstance(values, np.ndarray):  # In row order, it would be read many times over column by column.
+        found[:, continuous] = of_columns(values)
+    elif values:
+        found[:, continuous] = np.transpose(
+            Job().map(of_columns, values, 2e-10 * len(values) * dataset.length)
+        )
     for variable in np.flatnonzero(~continuous).tolist():
         found[:, variable] = level_numbers(dataset, variable)[[0, -1]] if dataset.levels[variable] else 0
     return found

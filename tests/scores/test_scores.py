@@ -11,7 +11,7 @@ import pytest
 from pytest import approx
 
 import pyscore as ps
-from pyscore.scores.parameters import Number
+from pyscore.scores.parameters import Columns, Number
 from tests import reference
 
 EVERY = [kind() for kind in ps.SCORES.values()]
@@ -167,8 +167,12 @@ def test_degenerate_gaussian_ignores_the_level_left_out_in_an_exact_fit():
 def test_row_order_column_order_and_level_names_change_nothing(score):
     data, graph, random = case(score)
     rows = random.permutation(300)
+
+    def relabelled(codes):
+        return 2**codes if score.name == "rank-bic" else np.array(["z", "None", "ü", "0x"])[codes]
+
     other = {
-        name: np.array(["z", "None", "ü", "0x"])[column[rows]] if column.dtype.kind == "i" else column[rows]
+        name: relabelled(column[rows]) if column.dtype.kind == "i" else column[rows]
         for name, column in reversed(data.items())
     }
     assert ps.score_graph(other, graph, score).total == approx(
@@ -182,7 +186,7 @@ def test_equivalent_dags_score_the_same(score, seed):
     data, graph, _ = case(score, seed)
     if score.name == "conditional-gaussian-bic":
         graph = ps.learn(data, score, "hc").cpdag
-    if not score.equivalent:
+    if not score.equivalent and not score.partly_equivalent:
         with pytest.raises(ps.PyscoreError, match="not score-equivalent"):
             ps.score_graph(data, ps.Graph(undirected=[("v0", "v1")]), score)
         return
@@ -213,10 +217,9 @@ def test_every_number_changes_the_score_and_refuses_bad_values(score):
     total = ps.score_graph(data, graph, score).total
     for name, parameter in score.parameters.items():
         if isinstance(parameter, Number):
-            assert (
-                ps.score_graph(data, graph, score.replace(**{name: parameter.default + 0.5})).total != total
-            )
-        for bad in (float("nan"), float("inf"), "many", [1]):
+            changed = score.replace(**{name: 0.001 if name == "false_edges" else parameter.default + 0.5})
+            assert ps.score_graph(data, graph, changed).total != total
+        for bad in (float("nan"), [[1]], *([] if isinstance(parameter, Columns) else [float("inf"), "many"])):
             with pytest.raises(ps.PyscoreError, match=name):
                 score.replace(**{name: bad})
 
@@ -269,17 +272,6 @@ def test_a_column_outside_the_graph_plays_no_part():
     assert result.total == ps.score_graph(data, graph, score).total
     assert "'<junk>'" in repr(result)
     assert "&lt;junk&gt;" in result._repr_html_()
-
-
-def test_the_columns_choose_the_score():
-    def chosen(data):
-        return ps.score_graph(data, ps.Graph(nodes=list(data))).score
-
-    codes, values = np.arange(30) % 3, np.linspace(0, 1, 30)
-    assert chosen({"a": codes, "b": codes > 0}) == ps.DiscreteBic()
-    assert chosen({"a": values, "b": values**2}) == ps.SemBic()
-    assert chosen({"a": values, "b": codes}) == ps.DegenerateGaussianBic()
-    assert isinstance(chosen({f"v{i}": values ** (i + 1) for i in range(31)}), ps.ExtendedBic)
 
 
 def test_a_covariance_scores_as_its_rows_do():

@@ -147,9 +147,10 @@ def test_a_column_of_many_levels_gets_advice_that_works(levels):
     towns = [f"t{row % levels}" for row in range(len(x))]
     table = ps.Table({"town": towns, "x": x, "y": x + random.normal(size=len(x))})
     for score in (ps.DegenerateGaussianBic(), ps.ExtendedBic()):
-        with pytest.raises(ps.PyscoreError, match=f"'town' has {levels:,} levels.*ConditionalGaussianBic"):
+        with pytest.raises(ps.PyscoreError, match=f"'town' has {levels:,} levels.*MixedBic"):
             ps.learn(table, score, time_limit=1)
-    assert ps.learn(table, ps.ConditionalGaussianBic()).dag.edges in [(("x", "y"),), (("y", "x"),)]
+    for score in (None, ps.MixedBic(), ps.ConditionalGaussianBic()):
+        assert ps.learn(table, score).dag.edges in [(("x", "y"),), (("y", "x"),)]
 
 
 def test_a_time_limit_spares_the_jobs_inside_a_custom_score():

@@ -31,8 +31,10 @@ def find_codes(screening: Screening, undecided: np.ndarray, levelled: np.ndarray
     return undecided & ~cheaper & (evidence + np.where(levelled, odds, _MANY_VALUED_ODDS) <= 0)
 
 
-def _evidence(screening: Screening, column: int, levelled: np.ndarray, grouped: np.ndarray) -> tuple[float, bool]:
-    """The log Bayes factor for a graded column, and whether levels would cost more than the little they add."""
+def _evidence(
+    screening: Screening, column: int, levelled: np.ndarray, grouped: np.ndarray
+) -> tuple[float, bool]:
+    """The log Bayes factor for a graded column, and whether levels cost more than the little they add."""
     affinity = screening.affinity[column]
     partners = {a + b - column for a, b in screening.pairs if column in (a, b)}
     partners |= {other for other in np.argsort(-affinity)[:_PARTNERS].tolist() if affinity[other]}

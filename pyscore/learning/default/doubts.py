@@ -5,13 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from pyscore.errors import listed
-from pyscore.learning.default.findings import Role, examine, undecided
+from pyscore.learning.default.findings import Role, examine
+from pyscore.scores._gaussian import MOST_PRECOMPUTED
 from pyscore.stats.derived import gross_rows_note
-from pyscore.stats.outliers import fences_of
 from pyscore.stats.statistics import Statistics
-from pyscore.stats.survey import thinned
 
-_GLANCE_ROWS = 200  # Enough to clear most tables at once.
+_KURTOSIS = 7  # A row that is gross in two columns gives their edge about the kurtosis that it adds to 3.
 _LEAST_LEVELS = 4  # Three lose little as categories.
 _AFFORDABLE = 0.1  # the gain per row of a fair relation, with r about 0.3
 
@@ -20,12 +19,9 @@ def doubts(statistics: Statistics) -> Iterator[str]:
     """Of the statistics that the score works on, after any recoding of its own."""
     if not statistics.has_rows or not statistics.missing.complete or statistics.rows < 2:
         return
-    measured = ~statistics.discrete
-    if measured.any():
-        glance = thinned(statistics.sample(0), _GLANCE_ROWS / statistics.length)
-        if fences_of(glance, statistics.ranges) and (
-            fences := {at: fence for at, fence in statistics.fences.items() if measured[at]}
-        ):
+    if not statistics.discrete.all() and _may_have_outliers(statistics):
+        fences = {at: fence for at, fence in statistics.fences.items() if not statistics.discrete[at]}
+        if fences:
             yield (
                 f"{gross_rows_note(statistics, fences)}, which can decide the graph alone. "
                 "Correct the values, mark them with missing_values=, or name no score."
@@ -34,11 +30,19 @@ def doubts(statistics: Statistics) -> Iterator[str]:
     levels = statistics.widths + 1
     costly = (levels - 1) ** 2 * levels * np.log(statistics.rows) > _AFFORDABLE * statistics.rows
     costly &= levels >= _LEAST_LEVELS
-    if (costly & undecided(statistics)).any() or (costly & (np.array(statistics.order) == "ordinal")).any():
-        graded = [at for at in examine(statistics).having(Role.GRADED, Role.ORDINAL) if costly[at]]
-        if graded:
+    if (costly & (np.array(statistics.order) != "none")).any():
+        graded = examine(statistics).having(Role.GRADED, Role.ORDINAL)
+        if names := [statistics.names[at] for at in graded if costly[at]]:
             yield (
-                f"This score reads {listed(statistics.names[at] for at in graded)} as unordered categories, "
-                "though they look like ratings or counts, so it may miss edges. "
-                "Use RankBic, or name no score."
+                f"This score reads {listed(names)} as unordered categories, though they look like ratings "
+                "or counts, so it may miss edges. Use RankBic, or name no score."
             )
+
+
+def _may_have_outliers(statistics: Statistics) -> bool:
+    """The moments, which a Gaussian score takes anyway, clear most tables with no second look at the rows."""
+    if statistics.discrete.any() or len(statistics.names) > MOST_PRECOMPUTED:
+        return True
+    moments = statistics.moments
+    with np.errstate(all="ignore"):
+        return not (moments.fourth * moments.rows <= _KURTOSIS * moments.scatter.diagonal() ** 2).all()

@@ -65,14 +65,20 @@ class Shapes:
         """The columns whose effects bend."""
         screening, categorical = self._screening, self._categorical
         found = np.zeros(screening.columns, bool)
-        if categorical.all() or screening.strengths[:, 1:].sum(axis=(1, 3)).max() < screening.chance(2):
+        if categorical.all():
+            return found
+        # By (cause, effect). A category's codes have no shape, so each of its terms counts.
+        bends = screening.strengths[:, 1:].sum(axis=1)
+        bends = np.where(categorical, bends.sum(axis=2), bends[..., 0]) * ~categorical[:, None]
+        if bends.max() < screening.chance(2):
             return found
         for a, b in screening.pairs:
             if categorical[a] != categorical[b]:
                 cause, effect = (b, a) if categorical[a] else (a, b)
                 found[cause] |= self._hides_category(cause, effect)
         pairs = [(a, b) for a, b in screening.pairs if not (categorical[a] or categorical[b])]
-        curves = [curve for pair in pairs if (curve := self._curve(*pair, ranked))]
+        likely = np.maximum(bends, bends.T) > screening.chance(2) / 2
+        curves = [curve for pair in pairs if likely[pair] and (curve := self._curve(*pair, ranked))]
         found[[curve.cause for curve in curves if curve.hidden]] = True
         # Skewed noise bends every pair when it is read backwards, so one clean curve among them is luck.
         before, after = np.sqrt([(curve.before, curve.after) for curve in curves]).reshape(-1, 2).sum(axis=0)
