@@ -1,59 +1,120 @@
-"""The simulations behind the defaults for wide tables and for gaps. See docs/choosing.md."""
+"""The simulations behind the default score. See docs/choosing.md. Name some tables to print only those."""
 
+import sys
 import warnings
+from pathlib import Path
 
 import networks
 import numpy as np
+from timing import bnlearn
 
 import pyscore as ps
+from pyscore.r_wrapper import from_bn
 
-GAMMAS = (0.125, 0.25, 0.375, 0.5)
+sys.path.append(str(Path(__file__).resolve().parent.parent))
+from tests import regimes
+
+FIRST_SEED = 1000  # The rules were worked out on seeds below 30.
+NAMED = (ps.SemBic(), ps.RankBic(), ps.MixedBic(), ps.CurvedBic(), ps.QNML())
+DISCRETE = (ps.DiscreteBic(), ps.QNML(), ps.BDeu(), ps.BDeu(1), ps.ExtendedBic())
+NETWORKS = (
+    "child",
+    "insurance",
+    "alarm",
+    "water",
+    "barley",
+    "hailfinder",
+    "hepar2",
+    "win95pts",
+    "pathfinder",
+)
 
 
 def line(*cells):
-    print(f"| {' | '.join(map(str, cells))} |", flush=True)
+    print(
+        f"| {' | '.join(f'{cell:.1f}' if isinstance(cell, float) else str(cell) for cell in cells)} |",
+        flush=True,
+    )
 
 
-def mean_shd(cases, score, table=lambda data: data, method="fges"):
-    found = (ps.compare(ps.learn(table(data), score, method).cpdag, truth).shd for data, truth in cases)
-    return f"{np.mean(list(found)):.1f}"
+def header(*names):
+    line(*names)
+    line(*["---"] * len(names))
 
 
-def wide_tables():
-    line("Table", "Rows", "Columns", "Plain BIC", *(f"γ = {gamma}" for gamma in GAMMAS))
-    line(*["---"] * (4 + len(GAMMAS)))
-    for kind, make, plain in [
-        ("continuous", networks.gaussian, ps.SemBic()),
-        ("mixed", networks.mixed, ps.DegenerateGaussianBic()),
-    ]:
-        for rows, size in [
-            (100, 25),
-            (100, 50),
-            (100, 100),
-            (100, 200),
-            (100, 500),
-            (400, 200),
-            (400, 400),
-            (400, 800),
-        ]:
-            cases = [make(size, 2, rows, seed) for seed in range(max(2, 1000 // size))]
-            line(
-                kind, rows, size, *(mean_shd(cases, score) for score in [plain, *map(ps.ExtendedBic, GAMMAS)])
-            )
-    noise = [
-        (
-            np.random.default_rng(seed).normal(size=(100, 2000)),
-            ps.Graph(nodes=[f"X{i + 1}" for i in range(2000)]),
+def mean_shd(cases, learn):
+    """Infinite if a table is refused."""
+    try:
+        return float(np.mean([ps.compare(learn(data), truth).shd for data, truth in cases]))
+    except ps.PyscoreError:
+        return np.inf
+
+
+def under(score, method="auto"):
+    return lambda data: ps.learn(data, score, method).cpdag
+
+
+def tabu(data):
+    """With bnlearn's default score, on text as factors and numbers as doubles."""
+    kinds = {name: float if column.dtype.kind in "fi" else "category" for name, column in data.items()}
+    return from_bn(bnlearn("tabu(d)", data.astype(kinds), runs=1)[1]).cpdag()
+
+
+def simulated(name, count, scale=1):
+    tables = (regimes.make(name, FIRST_SEED + seed, scale) for seed in range(count))
+    return [(data, ps.Graph(edges, list(data))) for data, edges in tables]
+
+
+def shapes():
+    header("Table", "Columns × rows", "Default", "bnlearn's `tabu`")
+    for name, (columns, rows, *_) in regimes.REGIMES.items():
+        cases = simulated(name, 30)
+        line(name, f"{columns} × {rows:,}", mean_shd(cases, under(None)), mean_shd(cases, tabu))
+
+
+def sizes():
+    header("Table", "A third of the rows", "Best named score", "Ten times the rows", "Best named score")
+    for name in list(regimes.REGIMES)[:14]:
+        cells = []
+        for cases in (simulated(name, 10, 1 / 3), simulated(name, 5, 10)):
+            # Measurements that happen to be whole numbers would be tables of hundreds of levels.
+            scores = [score for score in NAMED if score != ps.QNML() or cases[0][0].nunique().max() <= 10]
+            cells += [mean_shd(cases, under(None)), min(mean_shd(cases, under(score)) for score in scores)]
+        line(name, *cells)
+
+
+def repository():
+    header(
+        "Rows",
+        "Default",
+        "Default, on whole numbers",
+        *(f"`{type(s).__name__}{'(1)' * (s == ps.BDeu(1))}`" for s in DISCRETE),
+    )
+    for rows in (1000, 5000):
+        cases = [networks.discrete(name, rows, FIRST_SEED) for name in NETWORKS]
+        coded = [(data.apply(lambda column: column.cat.codes), truth) for data, truth in cases]
+        means = [mean_shd(cases, under(None)), mean_shd(coded, under(None))]
+        means += [
+            mean_shd(cases, under(score, "boss" if isinstance(score, ps.BDeu) else "auto"))
+            for score in DISCRETE
+        ]
+        line(f"{rows:,}", *(round(len(cases) * mean) for mean in means))
+
+
+def wide():
+    header("Rows", "Columns", "Default", "`SemBic()`", "`ExtendedBic()`")
+    for rows, size in [(100, 25), (100, 100), (100, 500), (400, 200), (400, 800)]:
+        cases = [networks.gaussian(size, 2, rows, FIRST_SEED + seed) for seed in range(max(2, 1000 // size))]
+        line(
+            rows,
+            size,
+            *(mean_shd(cases, under(score, "fges")) for score in (None, ps.SemBic(), ps.ExtendedBic())),
         )
-        for seed in range(3)
-    ]
-    line("noise", 100, 2000, "not run", *(mean_shd(noise, ps.ExtendedBic(gamma)) for gamma in GAMMAS))
 
 
-def gaps():
+def missing():
     choices = ("drop", "available", "em")
-    line("Table", "No gaps", *(f"`{choice}`" for choice in choices))
-    line(*["---"] * 5)
+    header("Table", "Complete", *(f"`{choice}`" for choice in choices))
     for name, make in {
         "5 continuous × 300": lambda seed: networks.gaussian(5, 2, 300, seed),
         "20 continuous × 1,000": lambda seed: networks.gaussian(20, 3, 1000, seed),
@@ -61,20 +122,15 @@ def gaps():
         "alarm, 37 discrete × 5,000": lambda seed: networks.discrete("alarm", 5000, seed),
     }.items():
         cases, random = [make(seed) for seed in range(10)], np.random.default_rng(0)
-        gapped = [(data.mask(random.random(data.shape) < 0.1), truth) for data, truth in cases]
-        cells = [mean_shd(cases, None, method="boss")]
-        for choice in choices:
-            try:
-                cells.append(
-                    mean_shd(gapped, None, lambda data, choice=choice: ps.Table(data, missing=choice), "boss")
-                )
-            except ps.PyscoreError:
-                cells.append("refused")
-        line(name, *cells)
+        holed = [(data.mask(random.random(data.shape) < 0.1), truth) for data, truth in cases]
+        tables = [[(ps.Table(data, missing=choice), truth) for data, truth in holed] for choice in choices]
+        means = [mean_shd(own, under(None, "boss")) for own in (cases, *tables)]
+        line(name, *("refused" if mean == np.inf else mean for mean in means))
 
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    gaps()
-    print()
-    wide_tables()
+    for table in (shapes, sizes, repository, wide, missing):
+        if table.__name__ in (sys.argv[1:] or [table.__name__]):
+            table()
+            print()

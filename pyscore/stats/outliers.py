@@ -39,7 +39,7 @@ def fences_of(sample: Dataset, ranges: np.ndarray, by_chunk: Callable[..., list[
     for at, tail in zip(suspects, tails, strict=True):
         # A real tail thins out step by step, so the fence moves out until the way up to it is nearly empty.
         beyond = tail.sum() - tail.cumsum()
-        steps = int((2 * tail <= beyond).argmax())
+        steps = int((4 * tail <= beyond).argmax())
         if beyond[steps]:
             fences[at] = medians[at] - reaches[at] * 2**steps, medians[at] + reaches[at] * 2**steps
     return fences

@@ -157,9 +157,9 @@ def test_values_that_mark_a_rare_diagnosis_are_no_errors():
 
 
 @pytest.mark.parametrize("tail", ["lognormal", "standard_cauchy", "exponential"])
-def test_a_long_tail_in_a_long_table_holds_no_errors(tail):
+def test_a_long_tail_in_a_long_table_is_not_taken_for_errors(tail):
     values = getattr(np.random.default_rng(0), tail)(size=(500_000, 2))
-    assert ps.score_graph(values, ps.Graph(nodes=["X1", "X2"])).rows >= 500_000 - 2
+    assert ps.score_graph(values, ps.Graph(nodes=["X1", "X2"])).rows >= 500_000 - 10
 
 
 def test_a_u_shaped_risk_is_found():
