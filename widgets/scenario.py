@@ -45,19 +45,18 @@ class Scenario:
     @property
     def narrow_score(self) -> Score:
         """The score for `narrow_table`, which would refuse the name of any other column."""
-        score, used = self.score, set(self.columns)
-        lists = {
-            name: getattr(score, name) for name, one in score.parameters.items() if isinstance(one, Columns)
-        }
+        used, lists = set(self.columns), _column_lists(self.score)
         narrowed = {name: filter(used.__contains__, names) for name, names in lists.items() if names}
-        return score.replace(**narrowed) if narrowed else score
+        return self.score.replace(**narrowed) if narrowed else self.score
 
     @property
     def explanation(self) -> tuple[str, ...]:
-        """Why the score was chosen, for as long as it and the columns stay as they were."""
+        """Why the score was chosen, for as long as it reads the same columns in the same way."""
         default = self.default
-        stands = default and (default.score, default.statistics.names) == (self.score, self.columns)
-        return default.notes if default and stands else ()
+        if default is None or type(default.score) is not type(self.score):
+            return ()
+        same = default.statistics.names == self.columns
+        return default.notes if same and _column_lists(default.score) == _column_lists(self.score) else ()
 
     def with_score(self, score: Any) -> Self:
         return replace(self, score=as_score(score))
@@ -98,6 +97,10 @@ def first_scenario(data: Any, graph: Any, score: Any, method: str, knowledge: An
         return Scenario(table, columns, as_score(score), search, graph)
     default = choose_score(table, columns, equivalent=graph is None and search.method == "fges")
     return Scenario(table, columns, default.score, search, graph, default)
+
+
+def _column_lists(score: Score) -> dict[str, tuple[str, ...] | None]:
+    return {name: getattr(score, name) for name, one in score.parameters.items() if isinstance(one, Columns)}
 
 
 def _columns(table: Table, graph: Graph | None) -> tuple[str, ...]:

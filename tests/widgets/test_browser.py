@@ -211,3 +211,12 @@ def test_it_follows_the_theme_and_fetches_nothing_from_elsewhere(lab):
     assert inks == ["rgb(0, 0, 0)", "rgb(255, 255, 255)"]
     fetched = lab.script("return performance.getEntriesByType('resource').map((entry) => entry.name)")
     assert fetched and all(address.startswith("http://127.0.0.1:") for address in fetched)
+
+
+def test_a_list_of_columns_unfolds_and_scores_again(lab):
+    lab.explore("data, truth, ps.MixedBic()")
+    lab.find(".ps-field-ranked .jupyter-widget-Collapse-header").click()
+    lab.find(".ps-field-ranked option[value='rain']").click()
+    shows(lab, TRUTH, ps.MixedBic(ranked="rain"))
+    lab.find(".ps-field-ranked option").click()
+    shows(lab, TRUTH, ps.MixedBic())

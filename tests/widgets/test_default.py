@@ -17,7 +17,9 @@ def test_it_shows_what_learn_finds_and_says(method, kind):
     assert type(explorer.score) is kind
     assert (explorer.score, explorer.graph) == (found.score, found.graph)
     assert explorer.view.summary["notes"] == found.notes
-    explorer.score = ps.RankBic()
+    explorer.score = found.score.replace(penalty_discount=3)
+    assert explorer.wait().view.summary["notes"] == found.notes
+    explorer.score = found.score.replace(ranked=[])
     assert not any("was chosen" in note for note in explorer.wait().view.summary["notes"])
 
 
