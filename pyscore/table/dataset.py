@@ -82,7 +82,15 @@ class Dataset:
         names, levels = tuple(self.names[at] for at in variables), tuple(self.levels[at] for at in variables)
         discrete, slots = np.array([own is not None for own in levels], bool), self.slots[variables]
         values = [self.values[slot] for slot in slots[~discrete]]
-        return replace(self, names=names, levels=levels, codes=self.codes[slots[discrete]], values=values)
+        return replace(
+            self,
+            names=names,
+            levels=levels,
+            codes=self.codes[slots[discrete]],
+            values=values,
+            order=tuple(self.order[at] for at in variables),
+            declared=tuple(self.declared[at] for at in variables),
+        )
 
     def block(self, rows: slice | np.ndarray) -> np.ndarray:
         """A fresh (continuous columns, rows) array."""
