@@ -6,7 +6,7 @@ from pyscore._example import example
 from pyscore.errors import PyscoreError, PyscoreWarning, SingularityWarning
 from pyscore.graph import Graph, Knowledge, compare, read_graph, read_knowledge, write_graph, write_knowledge
 from pyscore.learning import Learned, learn, score_graph
-from pyscore.network import Model, fit
+from pyscore.network import Model
 from pyscore.report import GraphScore
 from pyscore.scorer import Scorer
 from pyscore.scores import SCORES, Score, make_score
@@ -15,7 +15,7 @@ from pyscore.scores.custom import CustomScore
 from pyscore.scores.discrete_bic import DiscreteBic
 from pyscore.scores.sem_bic import SemBic
 from pyscore.table import Covariance, Table, read_covariance, write_covariance
-from pyscore.validation import Bootstrap, CrossValidation, Tuning, bootstrap, cross_validate, tune
+from pyscore.validation import Bootstrap, CrossValidation, Tuning, bootstrap, cross_validate, fit, tune
 
 __all__ = [
     "SCORES",

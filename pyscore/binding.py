@@ -35,6 +35,8 @@ class Binding:
     """The highest prior, if the log-likelihood is never positive and the penalty grows with the parents."""
     explain: Callable[[int, Sequence[int]], list[str]] = lambda node, parents: []
     """What is singular about a family."""
+    bent: Callable[[int, Sequence[int]], Sequence[int]] = lambda node, parents: parents
+    """The parents that act through their curves in a family, if the score gives them any."""
     threads: int | None = None
     """The most threads that may run its kernels at once."""
     linear: bool = False

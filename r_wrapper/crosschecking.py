@@ -62,12 +62,22 @@ def prepare_check(data: Any, graph: Any, score: Any, folds: int | None, seed: in
 
 
 def _cross_validated(table: ps.Table, dataset: Dataset, dag: ps.Graph, folds: int, seed: int) -> Any:
-    """With the columns read as they were scored. As in bnlearn, only a discrete table has a prior."""
+    """With the columns read as they were scored. As in bnlearn, none is ranked or curved.
+
+    Only a discrete table has a prior there.
+    """
     discrete = [name for name, levels in zip(dataset.names, dataset.levels, strict=True) if levels]
     continuous = sorted(set(dataset.names) - set(discrete))
     with held_back():  # Scoring has already warned of the same rows.
         as_scored = ps.Table(table, discrete, continuous)
-        return ps.cross_validate(as_scored, dag, folds=folds, prior_size=float(not continuous), seed=seed)
+        return ps.cross_validate(
+            as_scored,
+            dag,
+            ps.DegenerateGaussianBic(),
+            folds=folds,
+            prior_size=float(not continuous),
+            seed=seed,
+        )
 
 
 class CrossCheck(Displayed):

@@ -35,4 +35,5 @@ def run(arguments: Namespace) -> None:
     validating.check_outputs(arguments)
     table, graph = options.table_of(arguments), arguments.graph and read_graph(arguments.graph)
     keywords = options.search_of(arguments, "folds", "repeats", "holdout", "prior_size")
-    validating.report(cross_validate(table, graph, options.score_of(arguments, table), **keywords), arguments)
+    score = options.score_of(arguments, table, None if graph is None else graph.nodes)
+    validating.report(cross_validate(table, graph, score, **keywords), arguments)

@@ -3,7 +3,7 @@ from argparse import ArgumentParser, Namespace
 from pyscore.cli import options, validating
 from pyscore.cli.paths import Input
 from pyscore.graph import read_graph
-from pyscore.network import fit
+from pyscore.validation import fit
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -12,11 +12,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "graph", type=Input, metavar="GRAPH", help="a graph file, in any format that 'score' reads"
     )
+    options.add_score(parser)
     validating.add_prior_size(parser)
     validating.add_outputs(parser)
 
 
 def run(arguments: Namespace) -> None:
     validating.check_outputs(arguments)
-    model = fit(options.table_of(arguments), read_graph(arguments.graph), arguments.prior_size)
+    table, graph = options.table_of(arguments), read_graph(arguments.graph)
+    model = fit(table, graph, arguments.prior_size, score=options.score_of(arguments, table, graph.nodes))
     validating.report(model, arguments)

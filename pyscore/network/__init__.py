@@ -1,10 +1,21 @@
 """Bayesian networks with parameters: distributions, the network of them, and fitting it to rows."""
 
-from pyscore.network.fitting import fit
 from pyscore.network.gaussian import Line, LinearGaussian
 from pyscore.network.logistic import Logistic
 from pyscore.network.model import Model
 from pyscore.network.node import Node
 from pyscore.network.probability_table import ProbabilityTable
+from pyscore.network.probit import OrderedProbit
+from pyscore.network.transforms import LevelScores, NormalScores
 
-__all__ = ["Line", "LinearGaussian", "Logistic", "Model", "Node", "ProbabilityTable", "fit"]
+__all__ = [
+    "LevelScores",
+    "Line",
+    "LinearGaussian",
+    "Logistic",
+    "Model",
+    "Node",
+    "NormalScores",
+    "OrderedProbit",
+    "ProbabilityTable",
+]

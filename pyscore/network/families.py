@@ -1,16 +1,19 @@
 """The values of a node and of its parents, in the form that distributions take them."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, Self
 
 import numpy as np
 
+from pyscore.network.transforms import Transform
+from pyscore.stats.recoding import Recoding
+from pyscore.stats.statistics import Statistics
 from pyscore.table import Dataset
 
 
 class Parents(NamedTuple):
     codes: np.ndarray  # (discrete parent, row)
-    values: np.ndarray  # (continuous parent, row)
+    values: np.ndarray  # (continuous parent, row). A ranked parent is here, as its normal scores.
 
     def take(self, rows: np.ndarray | slice) -> "Parents":
         return Parents(self.codes[:, rows], self.values[:, rows])
@@ -36,9 +39,21 @@ def parents_of(dataset: Dataset, parents: Sequence[int]) -> Parents:
     return Parents(dataset.codes[dataset.slots[discrete]], values)
 
 
-def family_of(dataset: Dataset, node: int, parents: Sequence[int]) -> Family:
-    rows: np.ndarray | slice = slice(None)
-    if not dataset.missing.complete:
-        rows = np.flatnonzero(~np.any([dataset.is_missing(member) for member in (node, *parents)], axis=0))
-    given = parents_of(dataset, parents).take(rows)
-    return Family(dataset.column(node)[rows], given, dataset.weights_or_ones[rows], rows)
+class Rows(NamedTuple):
+    """The same rows in the user's `own` units and levels, and `scaled`, with ranked columns as scores."""
+
+    own: Statistics
+    scaled: Statistics
+
+    @classmethod
+    def of(cls, own: Statistics, transforms: Mapping[int, Transform]) -> Self:
+        return cls(own, Statistics(Recoding(columns=transforms)(own.dataset)) if transforms else own)
+
+    def family(self, node: int, parents: Sequence[int]) -> Family:
+        """The outcome is in its own units."""
+        dataset = self.own.dataset
+        rows: np.ndarray | slice = slice(None)
+        if not dataset.missing.complete:
+            rows = np.flatnonzero(~np.any([dataset.is_missing(at) for at in (node, *parents)], axis=0))
+        given = parents_of(self.scaled.dataset, parents).take(rows)
+        return Family(dataset.column(node)[rows], given, dataset.weights_or_ones[rows], rows)

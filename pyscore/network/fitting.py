@@ -1,49 +1,32 @@
 """Fit each node's distribution, of the kind that it and its parents call for."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from pyscore._work import Job, check_stopped, serial_blas
+from pyscore._work import check_stopped
 from pyscore.errors import PyscoreError, SingularityWarning, is_number, listed, warn
-from pyscore.graph import Graph, as_graph
-from pyscore.graph.edges import parent_lists
+from pyscore.network.columns import ModelledColumns
 from pyscore.network.design import Design
-from pyscore.network.families import Family, by_kind, family_of
+from pyscore.network.families import Family, Rows, by_kind
 from pyscore.network.gaussian import Line, LinearGaussian
 from pyscore.network.logistic import Logistic
-from pyscore.network.model import Model
 from pyscore.network.node import Distribution, Node
 from pyscore.network.probability_table import ProbabilityTable
+from pyscore.network.probit import OrderedProbit
+from pyscore.network.transforms import NormalScores, Transform
 from pyscore.stats.configurations import configurations, rows_by_position
 from pyscore.stats.contingency import Contingency
+from pyscore.stats.curves import Curve
+from pyscore.stats.intervals import regress_intervals, regress_probit
 from pyscore.stats.regression import LeastSquares, regress, regress_logistic, regress_rows
-from pyscore.stats.statistics import SMALLEST_VARIANCE, Statistics
-from pyscore.table import Table, as_table
+from pyscore.stats.statistics import SMALLEST_VARIANCE
 
 ROWS_PER_PARAMETER = 10
 """The usual rule of thumb, for a configuration to get a regression of its own. With no prior, one will do."""
 _MOST_FOR_ONE_PASS = 500  # Up to so many columns, one pass for all the moments beats one for each family.
-
-
-def fit(data: Any, graph: Any, prior_size: float = 1.0) -> Model:
-    """Fit the parameters of a DAG, or of a CPDAG through a consistent DAG, on the graph's columns.
-
-    prior_size: the weight, in rows, of the uniform prior of a discrete node. 0 is maximum likelihood.
-    """
-    prior_size, nodes = checked_prior(prior_size), []
-    statistics, arcs, notes = graph_statistics(as_table(data), as_graph(graph))
-    names, dataset = statistics.names, statistics.dataset
-    with serial_blas(), Job("Fitting", len(names), "node") as job:
-        for node, parents in enumerate(parent_lists(len(names), arcs)):
-            job.watch()
-            distribution = fit_node(statistics, node, parents, prior_size)
-            nodes.append(Node(names[node], distribution, [names[at] for at in parents], dataset.levels[node]))
-            job.steps[0] += 1
-    reading = dataset.notes if statistics.discrete.all() else statistics.notes  # Tables need no EM.
-    return Model(nodes, dataset.rows, prior_size, reading + notes)
 
 
 def checked_prior(prior_size: Any) -> float:
@@ -54,48 +37,61 @@ def checked_prior(prior_size: Any) -> float:
     return float(prior_size)
 
 
-def graph_statistics(table: Table, graph: Graph) -> tuple[Statistics, np.ndarray, tuple[str, ...]]:
-    """The graph's columns, the arcs of the DAG to fit, and what to say about them."""
-    statistics, notes, used = Statistics.of(table, "mixed", graph.nodes, "the model"), [], set(graph.nodes)
-    if not graph.is_dag:
-        notes.append("Undirected edges were fitted as directed in a consistent DAG.")
-    if statistics.missing.estimated and statistics.discrete.any():
-        notes.append("EM served the families of continuous columns. The others used their complete rows.")
-    if unused := [name for name in table.names if name not in used]:
-        notes.append(f"Not in the graph, and so playing no part: {listed(unused)}.")
-    return statistics, graph.dag().indices(statistics.names), tuple(notes)
-
-
-def fit_node(statistics: Statistics, node: int, parents: Sequence[int], prior_size: float) -> Distribution:
+def fit_node(
+    columns: ModelledColumns,
+    node: int,
+    parents: Sequence[int],
+    curves: Mapping[int, Curve],
+    prior_size: float,
+) -> Node:
+    """`curves` are those of the parents whose effects on it bend."""
     check_stopped()
-    levels, (discrete, continuous) = statistics.levels[node], by_kind(statistics.levels, parents)
-    parent_levels = [len(statistics.levels[parent] or ()) for parent in discrete]
-    if levels is not None and not continuous:
+    own, transform = columns.rows.own, columns.transforms.get(node)
+    distribution = _distribution(columns.rows, node, parents, transform, curves, prior_size)
+    return Node(own.names[node], distribution, [own.names[at] for at in parents], own.levels[node], transform)
+
+
+def _distribution(
+    rows: Rows,
+    node: int,
+    parents: Sequence[int],
+    transform: Transform | None,
+    curves: Mapping[int, Curve],
+    prior_size: float,
+) -> Distribution:
+    scaled, levels = rows.scaled, rows.own.levels[node]
+    discrete, continuous = by_kind(scaled.levels, parents)
+    parent_levels = [len(scaled.levels[parent] or ()) for parent in discrete]
+    if levels is not None and not (parents if transform else continuous):
         return fit_table(
-            statistics.contingency(node, parents), prior_size / math.prod(map(float, parent_levels))
+            rows.own.contingency(node, parents), prior_size / math.prod(map(float, parent_levels))
         )
-    narrow = not statistics.discrete.any() and len(statistics.names) <= _MOST_FOR_ONE_PASS
-    if (
-        levels is None
-        and not discrete
-        and (statistics.missing.estimated or (narrow and statistics.missing.complete))
-    ):
-        found = regress(statistics.moments, (statistics.widths.cumsum() - 1)[[*parents, node]])
-        return LinearGaussian(_checked_line(found, statistics, node, parents))
-    family = family_of(statistics.dataset, node, parents)
+    rounding = transform if isinstance(transform, NormalScores) and transform.step else None
+    narrow = not scaled.discrete.any() and len(scaled.names) <= _MOST_FOR_ONE_PASS
+    by_moments = scaled.missing.estimated or (narrow and scaled.missing.complete)
+    if by_moments and levels is None and not (discrete or curves or rounding):
+        found = regress(scaled.moments, (scaled.widths.cumsum() - 1)[[*parents, node]])
+        return LinearGaussian(_checked_line(found, rows, node, parents))
+    family = rows.family(node, parents)
     if not len(family.outcome):
-        raise _too_few_rows(statistics, node, parents)
-    design, rows = _design(family, parent_levels), family.weights.sum()
-    columns = design.columns(family.parents)
+        raise _too_few_rows(rows, node, parents)
+    design = Design(_shares(family, parent_levels), {continuous.index(at): curves[at] for at in curves})
+    columns, weights = design.columns(family.parents), family.weights
     if levels is not None:
-        coefficients = regress_logistic(columns, family.outcome, family.weights, len(levels), prior_size)
-        return Logistic(*coefficients, design, new_level=prior_size / len(levels) / (rows + prior_size))
-    line = _checked_line(regress_rows(columns, family.outcome, family.weights), statistics, node, parents)
-    return (
-        LinearGaussian(line, design, *_own_lines(family, design, prior_size))
-        if discrete
-        else LinearGaussian(line, design)
-    )
+        given = columns, family.outcome, weights, len(levels), prior_size
+        new_level = prior_size / len(levels) / (weights.sum() + prior_size)
+        if transform:
+            return OrderedProbit(*regress_probit(*given), design, new_level)
+        return Logistic(*regress_logistic(*given), design, new_level)
+    scores = scaled.dataset.column(node)[family.rows]
+    found = regress_rows(columns, scores, weights)
+    line = _checked_line(found, rows, node, parents)
+    if rounding and not found.exact and found.variance:
+        found = regress_intervals(columns, *rounding.bounds(family.outcome), weights, found)
+        return LinearGaussian(_line(found), design)
+    if discrete:
+        return LinearGaussian(line, design, *_own_lines(family._replace(outcome=scores), design, prior_size))
+    return LinearGaussian(line, design)
 
 
 def fit_table(contingency: Contingency, prior: float) -> ProbabilityTable:
@@ -107,10 +103,10 @@ def fit_table(contingency: Contingency, prior: float) -> ProbabilityTable:
     return ProbabilityTable(contingency.configurations, (counts.T / totals + floor).T, floor, counts)
 
 
-def _design(family: Family, parent_levels: Sequence[int]) -> Design:
+def _shares(family: Family, parent_levels: Sequence[int]) -> list[np.ndarray]:
     shares = family.weights / family.weights.sum()
     pairs = zip(family.parents.codes, parent_levels, strict=True)
-    return Design([np.bincount(codes, shares, levels) for codes, levels in pairs])
+    return [np.bincount(codes, shares, levels) for codes, levels in pairs]
 
 
 def _own_lines(family: Family, design: Design, prior_size: float) -> tuple[np.ndarray, list[Line]]:
@@ -129,16 +125,13 @@ def _line(found: LeastSquares) -> Line:
     return Line(found.means[-1], found.slopes, found.variance, found.means[:-1])
 
 
-def _checked_line(found: LeastSquares, statistics: Statistics, node: int, parents: Sequence[int]) -> Line:
-    name = statistics.names[node]
+def _checked_line(found: LeastSquares, rows: Rows, node: int, parents: Sequence[int]) -> Line:
+    name = rows.own.names[node]
     if found.variance < 0:
-        raise _too_few_rows(statistics, node, parents)
-    underflows = (
-        found.variance < SMALLEST_VARIANCE
-        and np.diff(family_of(statistics.dataset, node, parents).outcome).any()
-    )
+        raise _too_few_rows(rows, node, parents)
+    underflows = found.variance < SMALLEST_VARIANCE and np.diff(rows.family(node, parents).outcome).any()
     if underflows or not np.isfinite([found.variance, *found.slopes]).all():
-        names = listed(statistics.names[member] for member in (node, *parents))
+        names = listed(rows.own.names[member] for member in (node, *parents))
         raise PyscoreError(f"The values of {names} are too large or too small to square. Rescale them.")
     if found.variance == 0:
         warn(
@@ -154,10 +147,10 @@ def _checked_line(found: LeastSquares, statistics: Statistics, node: int, parent
     return _line(found)
 
 
-def _too_few_rows(statistics: Statistics, node: int, parents: Sequence[int]) -> PyscoreError:
-    rows, names = family_of(statistics.dataset, node, parents).weights.sum(), statistics.names
+def _too_few_rows(rows: Rows, node: int, parents: Sequence[int]) -> PyscoreError:
+    count, names = rows.family(node, parents).weights.sum(), rows.own.names
     given = f" on {listed(names[parent] for parent in parents)}" if parents else ""
     return PyscoreError(
-        f"Too few complete rows ({rows:g}) are left to fit {names[node]!r}{given}. "
+        f"Too few complete rows ({count:g}) are left to fit {names[node]!r}{given}. "
         "Give it fewer parents, or more rows."
     )

@@ -9,6 +9,7 @@ import numpy as np
 from pyscore.network.design import Design
 from pyscore.network.families import Parents
 from pyscore.stats.configurations import positions_among, rows_by_position
+from pyscore.stats.intervals import log_chance
 
 
 def normal_log_density(squared_error: Any, variance: Any) -> Any:
@@ -55,6 +56,14 @@ class LinearGaussian:
             for rows, mean, variance in self._predictions(parents):
                 if variance:  # As in the scores, a constant has nothing to explain.
                     logs[rows] = normal_log_density((outcome[rows] - mean) ** 2, variance)
+        return logs
+
+    def log_chance(self, low: np.ndarray, high: np.ndarray, parents: Parents) -> np.ndarray:
+        """That the outcome lies between the two."""
+        logs = np.zeros(len(low))
+        for rows, mean, variance in self._predictions(parents):
+            if deviation := np.sqrt(variance):
+                logs[rows] = log_chance((low[rows] - mean) / deviation, (high[rows] - mean) / deviation)
         return logs
 
     def draw(self, parents: Parents, random: np.random.Generator) -> np.ndarray:

@@ -12,10 +12,19 @@ from pyscore._work import serial_blas
 from pyscore.errors import PyscoreError, listed, suggestion, warn, whole_number
 from pyscore.graph import Graph
 from pyscore.network import parameters
-from pyscore.network.families import parents_of
+from pyscore.network.families import Rows, parents_of
 from pyscore.network.likelihood import log_likelihood
 from pyscore.network.node import Node, check_shape
-from pyscore.network.parameters import COEFFICIENTS, DEVIATION, INTERCEPT, NODES, PROBABILITIES, Row
+from pyscore.network.parameters import (
+    COEFFICIENTS,
+    DEVIATION,
+    INTERCEPT,
+    NODES,
+    PROBABILITIES,
+    THRESHOLD,
+    Row,
+)
+from pyscore.network.probability_table import ProbabilityTable
 from pyscore.stats.statistics import Statistics
 from pyscore.table import Dataset, as_table
 
@@ -44,6 +53,9 @@ class Model(Displayed):
         self.names = tuple(node.name for node in self._nodes)
         self.levels = tuple(None if node.levels is None else tuple(node.levels) for node in self._nodes)
         self.distributions = tuple(node.distribution for node in self._nodes)
+        self.transforms = {at: node.transform for at, node in enumerate(self._nodes) if node.transform}
+        """By position in `names`: how each ranked column becomes normal scores."""
+        self._scale = {"scale": str} if self.transforms else {}
         positions = {name: position for position, name in enumerate(self.names)}
         edges = sorted((parent, node.name) for node in self._nodes for parent in node.parents)
         for parent, child in edges:
@@ -65,6 +77,7 @@ class Model(Displayed):
     def log_likelihood(self, data: Any) -> float:
         """Of new rows, in total. An incomplete family is judged on its complete rows, scaled up to all."""
         statistics, totals = Statistics(as_table(data).prepare_like(self.names, self.levels)), []
+        scaled = Rows.of(statistics, self.transforms)
         for node, (name, known, levels) in enumerate(
             zip(self.names, self.levels, statistics.levels, strict=True)
         ):
@@ -73,7 +86,7 @@ class Model(Displayed):
                     f"The model has not seen {listed(new)} in {name!r}, so it counts as a level with no rows."
                 )
             with serial_blas():
-                total, rows = log_likelihood(self.distributions[node], statistics, node, self.parents[node])
+                total, rows = log_likelihood(self._nodes[node], scaled, node, self.parents[node])
             if not rows:
                 raise PyscoreError(f"No row is complete for {name!r} and its parents. Give some that are.")
             totals.append(total * (statistics.rows / rows))
@@ -84,31 +97,36 @@ class Model(Displayed):
         import polars as pl
 
         rows, random = whole_number("rows", rows, 1), np.random.default_rng(whole_number("seed", seed))
-        continuous, positions = self.levels.count(None), {name: at for at, name in enumerate(self.names)}
+        levels = tuple(
+            None if node.transform else own for node, own in zip(self._nodes, self.levels, strict=True)
+        )
+        continuous, positions = levels.count(None), {name: at for at, name in enumerate(self.names)}
         codes = np.empty((len(self.names) - continuous, rows), np.uint16)
-        drawn = Dataset(self.names, self.levels, codes, np.empty((continuous, rows)))
+        scaled, drawn = Dataset(self.names, levels, codes, np.empty((continuous, rows))), {}
         with serial_blas():
-            for node in map(positions.__getitem__, self.dag.order()):
-                drawn.column(node)[:] = self.distributions[node].draw(
-                    parents_of(drawn, self.parents[node]), random
-                )
+            for at in map(positions.__getitem__, self.dag.order()):
+                node, column = self._nodes[at], scaled.column(at)
+                cells = node.draw(parents_of(scaled, self.parents[at]), random)
+                column[:] = node.transform(cells) if node.transform else cells
+                drawn[at] = cells if node.transform else column
         columns = [
-            drawn.column(node)
-            if levels is None
-            else pl.Series(levels, dtype=pl.Enum(levels))[drawn.column(node)]
-            for node, levels in enumerate(self.levels)
+            drawn[at] if own is None else pl.Series(own, dtype=pl.Enum(own))[drawn[at]]
+            for at, own in enumerate(self.levels)
         ]
         return pl.DataFrame(dict(zip(self.names, columns, strict=True)))
 
     @property
     def nodes(self) -> "pl.DataFrame":
-        """Per node: its kind of distribution, its parents, and its residual `sd` if it has just one."""
-        return frame(NODES, self.node_rows)
+        """Per node: its kind of distribution, its parents, and its residual `sd` if it has just one.
+
+        If any column is ranked, this and `coefficients` end with the `scale` that their numbers are on.
+        """
+        return frame(NODES | self._scale, self.node_rows)
 
     @property
     def coefficients(self) -> "pl.DataFrame":
         """The regressions: `given` a configuration of discrete parents, and for a `level`'s log odds."""
-        return frame(COEFFICIENTS, self.coefficient_rows)
+        return frame(COEFFICIENTS | self._scale, self.coefficient_rows)
 
     @property
     def probabilities(self) -> "pl.DataFrame":
@@ -117,11 +135,18 @@ class Model(Displayed):
 
     @cached_property
     def node_rows(self) -> list[Row]:
-        return list(map(parameters.node_row, self._nodes))
+        return [self._with_scale(parameters.node_row(node), node) for node in self._nodes]
 
     @cached_property
     def coefficient_rows(self) -> list[Row]:
-        return [row for family in self._families() for row in parameters.coefficient_rows(*family)]
+        return [
+            self._with_scale(row, node)
+            for node, parents in self._families()
+            for row in parameters.coefficient_rows(node, parents)
+        ]
+
+    def _with_scale(self, row: Row, node: Node) -> Row:
+        return (*row, parameters.scale_of(node)) if self._scale else row
 
     @cached_property
     def probability_rows(self) -> list[Row]:
@@ -132,8 +157,8 @@ class Model(Displayed):
         return {
             "rows": self.rows,
             "prior_size": self.prior_size,
-            "nodes": records(NODES, self.node_rows),
-            "coefficients": records(COEFFICIENTS, self.coefficient_rows),
+            "nodes": records(NODES | self._scale, self.node_rows),
+            "coefficients": records(COEFFICIENTS | self._scale, self.coefficient_rows),
             "probabilities": records(PROBABILITIES, self.probability_rows),
             "notes": list(self.notes),
         }
@@ -145,7 +170,7 @@ class Model(Displayed):
         slopes = [
             (f"{row[3]} → {_label(row)}", row[4])
             for row in self.coefficient_rows
-            if row[3] not in (INTERCEPT, DEVIATION)
+            if row[3] not in (INTERCEPT, DEVIATION, THRESHOLD)
         ]
         if slopes:
             return plot_parameters(ax, "slope", sorted(slopes, key=lambda bar: -abs(bar[1])), "largest")
@@ -159,14 +184,20 @@ class Model(Displayed):
 
     def _describe(self) -> tuple[str, list[Section], tuple[str, ...]]:
         sections = []
-        for header, rows in (COEFFICIENTS, self.coefficient_rows), (PROBABILITIES, self.probability_rows):
+        for header, rows in (
+            (COEFFICIENTS | self._scale, self.coefficient_rows),
+            (PROBABILITIES, self.probability_rows),
+        ):
             used = {
                 at: name for at, name in enumerate(header) if any(row[at] not in ("", None) for row in rows)
             }
             cells = [[_shown(name, row[at]) for at, name in used.items()] for row in rows]
             sections.append(Section(list(used.values()), cells))
         title = f"Parameters of {len(self.names):,} nodes" + f", from {self.rows:,.0f} rows" * bool(self.rows)
-        return title, sections, self.notes
+        key = ["z(x) is the normal score of x."] * bool(self.transforms)
+        if any(not isinstance(own, ProbabilityTable) and own.design.curves for own in self.distributions):
+            key.append("The terms curve1(x), curve2(x), ... bend the line of x, and mean little one by one.")
+        return title, sections, (*key, *self.notes)
 
     def _picture(self) -> str:
         return self.dag._repr_svg_() or ""

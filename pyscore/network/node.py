@@ -7,11 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from pyscore.errors import PyscoreError, listed
+from pyscore.network.families import Parents
 from pyscore.network.gaussian import LinearGaussian
 from pyscore.network.logistic import Logistic
 from pyscore.network.probability_table import ProbabilityTable
+from pyscore.network.probit import OrderedProbit
+from pyscore.network.transforms import LevelScores, NormalScores, Transform
+from pyscore.stats.intervals import NARROW
 
-Distribution = ProbabilityTable | LinearGaussian | Logistic
+Distribution = ProbabilityTable | LinearGaussian | Logistic | OrderedProbit
 
 
 class Node(NamedTuple):
@@ -22,13 +26,36 @@ class Node(NamedTuple):
     parents: Sequence[str] = ()
     levels: Sequence[str] | None = None
     """None if it is continuous."""
+    transform: Transform | None = None
+    """If it is ranked. Children then take its normal score as a continuous parent, and a Gaussian
+    `distribution` is that of the score."""
+
+    def log_density(self, outcome: np.ndarray, parents: Parents) -> np.ndarray:
+        """Of values in the node's own units, or of codes."""
+        own, transform = self.distribution, self.transform
+        if not (isinstance(transform, NormalScores) and isinstance(own, LinearGaussian)):
+            return own.log_density(outcome, parents)
+        low, high = transform.bounds(outcome)
+        logs = own.log_density((low + high) / 2, parents) + transform.log_slope(outcome)
+        if (wide := high - low >= NARROW).any():
+            logs[wide] = own.log_chance(low[wide], high[wide], parents.take(wide)) - np.log(transform.step)
+        return logs
+
+    def draw(self, parents: Parents, random: np.random.Generator) -> np.ndarray:
+        """Values in the node's own units, or codes."""
+        drawn = self.distribution.draw(parents, random)
+        return self.transform.inverse(drawn) if isinstance(self.transform, NormalScores) else drawn
 
 
 def parent_labels(parents: Sequence[Node]) -> tuple[list[str], list[list[str]]]:
-    """The continuous parents' names, and for each discrete one, its levels as `name=level`."""
-    return [parent.name for parent in parents if parent.levels is None], [
-        [f"{parent.name}={level}" for level in parent.levels] for parent in parents if parent.levels
-    ]
+    """The continuous parents' names, `z(name)` if ranked, and each discrete one's levels as `name=level`."""
+    continuous, discrete = [], []
+    for parent in parents:
+        if parent.transform or parent.levels is None:
+            continuous.append(f"z({parent.name})" if parent.transform else parent.name)
+        else:
+            discrete.append([f"{parent.name}={level}" for level in parent.levels])
+    return continuous, discrete
 
 
 def check_shape(node: Node, parents: Sequence[Node]) -> None:
@@ -46,10 +73,15 @@ def check_shape(node: Node, parents: Sequence[Node]) -> None:
         )
     elif isinstance(own, Logistic):
         fits = np.shape(own.slopes) == (levels, len(own.design.labels(continuous, discrete)))
+    elif isinstance(own, OrderedProbit):
+        fits = len(own.thresholds) == levels - 1 and bool((np.diff(own.thresholds) >= 0).all())
+        fits &= len(own.slopes) == len(own.design.labels(continuous, discrete))
     else:
         fits = not levels and len(own.line.slopes) == len(own.design.labels(continuous, discrete))
         fits &= all(len(line.slopes) == len(own.design.labels(continuous)) for line in own.lines)
         fits &= not own.lines or within(own.configurations)
+    if node.transform:
+        fits &= levels == (len(node.transform.scores) if isinstance(node.transform, LevelScores) else 0)
     if not fits:
         raise PyscoreError(
             f"The {own.kind} distribution of {node.name!r} does not have the shape for {levels} levels "

@@ -10,12 +10,22 @@ from pyscore.network.gaussian import LinearGaussian
 from pyscore.network.logistic import Logistic
 from pyscore.network.node import Node, parent_labels
 from pyscore.network.probability_table import ProbabilityTable
+from pyscore.network.probit import OrderedProbit
 
 NODES = {"node": str, "kind": str, "parents": list[str], "sd": float}
 COEFFICIENTS = {"node": str, "given": str, "level": str, "term": str, "estimate": float}
 PROBABILITIES = {"node": str, "given": str, "level": str, "count": float, "probability": float}
 INTERCEPT, DEVIATION, OTHERWISE = "(intercept)", "(sd)", "(otherwise)"
+THRESHOLD = "(threshold)"
 Row = tuple[Any, ...]
+
+
+def scale_of(node: Node) -> str:
+    """What the node's estimates and `sd` are measured in."""
+    gaussian = "normal score" if node.transform else "own units"
+    return {"gaussian": gaussian, "logistic": "log odds", "probit": "probit", "table": "probability"}[
+        node.distribution.kind
+    ]
 
 
 def node_row(node: Node) -> Row:
@@ -30,6 +40,11 @@ def coefficient_rows(node: Node, parents: Sequence[Node]) -> Iterator[Row]:
         terms = [INTERCEPT, *own.design.labels(continuous, discrete)]
         for level, estimates in zip((node.levels or ())[1:], own.log_odds().tolist(), strict=True):
             yield from ((node.name, "", level, *pair) for pair in zip(terms, estimates, strict=True))
+    elif isinstance(own, OrderedProbit):
+        for level, threshold in zip(node.levels or (), own.uncentred_thresholds().tolist(), strict=False):
+            yield node.name, "", level, THRESHOLD, threshold
+        slopes = zip(own.design.labels(continuous, discrete), map(float, own.slopes), strict=True)
+        yield from ((node.name, "", None, *pair) for pair in slopes)
     elif isinstance(own, LinearGaussian):
         lines = [
             (given, own.lines[at], discrete[:0]) for given, at in _in_order(own.configurations, discrete)

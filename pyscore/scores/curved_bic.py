@@ -1,10 +1,12 @@
 """The BIC of an additive model, in which each parent's effect is a line or a spline."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
+from pyscore._jit import kernel as compiled
 from pyscore._jit import with_methods
 from pyscore.binding import Binding
 from pyscore.errors import PyscoreError
@@ -62,7 +64,12 @@ class CurvedBic(MixedBic):
             members = np.empty((2, most_parents * widest), np.int64)
             return Additive(Priced(plain.kernel(most_parents * widest), prices), starts, prior, members)
 
-        return replace(plain, kernel=kernel, seconds=4 * widest * plain.seconds)
+        def bent(node: int, parents: Sequence[int]) -> list[int]:
+            members, paying = np.array(parents, np.int64), np.empty(len(parents), bool)
+            _mark_paying(kernel(len(parents) + 1), node, members, paying)
+            return members[paying].tolist()
+
+        return replace(plain, kernel=kernel, seconds=4 * widest * plain.seconds, bent=bent)
 
 
 @with_methods
@@ -73,18 +80,35 @@ class Additive(NamedTuple):
     members: np.ndarray  # the parents, and then the basis functions of one of them; and those that are kept
 
     def terms(self, node: int, parents: np.ndarray) -> Terms:
-        regression, trial, kept = self.straight.free, self.members[0], self.members[1]
         fit, count, penalty, _, singular = self.straight.terms(node, parents)
-        size = len(parents)
+        kept, size = self.members[1], len(parents)
         for position in range(size):
-            trial[position] = kept[position] = parents[position]
+            kept[position] = parents[position]
         for parent in parents:
-            width = self.starts[parent + 1] - self.starts[parent]
-            for term in range(width):
-                trial[len(parents) + term] = kept[size + term] = self.starts[parent] + term
-            price = self.straight.prices.curve(node, width)
-            if width and 2 * (regression.terms(node, trial[: len(parents) + width])[0] - fit) > price:
-                size, penalty = size + width, penalty + price
+            if self.pays(node, parents, parent, fit):
+                width = self.starts[parent + 1] - self.starts[parent]
+                for term in range(width):
+                    kept[size + term] = self.starts[parent] + term
+                size, penalty = size + width, penalty + self.straight.prices.curve(node, width)
         if size > len(parents):
-            fit, count, _, _, singular = regression.terms(node, kept[:size])
+            fit, count, _, _, singular = self.straight.free.terms(node, kept[:size])
         return fit, count, penalty, self.prior[len(parents)], singular
+
+    def pays(self, node: int, parents: np.ndarray, parent: int, straight_fit: float) -> bool:
+        """Whether this parent's spline, alone, gains more than it costs."""
+        trial, size, width = self.members[0], len(parents), self.starts[parent + 1] - self.starts[parent]
+        if not width:
+            return False
+        for position in range(size):
+            trial[position] = parents[position]
+        for term in range(width):
+            trial[size + term] = self.starts[parent] + term
+        gain = 2 * (self.straight.free.terms(node, trial[: size + width])[0] - straight_fit)
+        return gain > self.straight.prices.curve(node, width)
+
+
+@compiled
+def _mark_paying(additive: Additive, node: int, parents: np.ndarray, paying: np.ndarray) -> None:
+    fit = additive.straight.terms(node, parents)[0]
+    for position in range(len(parents)):
+        paying[position] = additive.pays(node, parents, parents[position], fit)

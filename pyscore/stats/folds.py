@@ -10,6 +10,7 @@ from pyscore._work import Job
 from pyscore.stats.contingency import Contingency, NumberedFamily
 from pyscore.stats.moments import Moments, merged, moments_of
 from pyscore.stats.statistics import Statistics, cached
+from pyscore.stats.survey import SAMPLE_CELLS, ranges_of, sample_rows, spread
 from pyscore.table import Dataset
 from pyscore.table.weights import row_weight
 
@@ -63,6 +64,14 @@ class Folds:
             else merged(self._moments[:number] + self._moments[number + 1 :])
         )
 
+    def ranges(self, number: int, held_out: bool) -> np.ndarray:
+        ranges = self._ranges[[number]] if held_out else np.delete(self._ranges, number, axis=0)
+        return np.array([np.fmin.reduce(ranges[:, 0]), np.fmax.reduce(ranges[:, 1])])
+
+    @cached
+    def _ranges(self) -> np.ndarray:
+        return np.array([ranges_of(self.dataset.take(rows)) for rows, _ in self._parts])
+
     def counts(self, node: int, parents: Sequence[int]) -> tuple[Contingency, list[np.ndarray]] | None:
         """Of the whole table and of each fold, unless they are too large to keep."""
         if (key := (node, *parents)) not in self._counts:
@@ -92,6 +101,21 @@ class _Side(Statistics):
     @cached
     def dataset(self) -> Dataset:
         return self._folds.dataset.take(*self._fold())
+
+    @cached
+    def ranges(self) -> np.ndarray:
+        return self._folds.ranges(self._number, self._held_out)
+
+    def sample(self, cells: int | None = None) -> Dataset:
+        whole, share = self._folds.dataset, sample_rows(cells or SAMPLE_CELLS, len(self.names)) / self.rows
+        if whole.weights is not None or share >= 1:
+            return super().sample(cells)
+
+        def drawn() -> Dataset:
+            rows = self._fold().rows
+            return whole.take(rows[spread(np.arange(len(rows)), share)])
+
+        return self.remembered((spread, cells), drawn)
 
     @cached
     def moments(self) -> Moments:

@@ -28,8 +28,13 @@ class GrossRows(NamedTuple):
     values: np.ndarray
 
 
-def fences_of(sample: Dataset, ranges: np.ndarray, by_chunk: Callable[..., list[np.ndarray]]) -> Fences:
-    """For the columns that have a gross value. `ranges` and `by_chunk` speak for the whole table."""
+def fences_of(
+    sample: Dataset, ranges: np.ndarray, by_chunk: Callable[..., list[np.ndarray]], idle: bool = False
+) -> Fences:
+    """For the columns that have a gross value. `ranges` and `by_chunk` speak for the whole table.
+
+    With `idle`, also those that none of its values pass, for other rows whose `ranges` these are.
+    """
     medians, reaches = _reaches(sample)
     suspects = np.flatnonzero(np.abs(ranges - medians).max(axis=0) > reaches).tolist()
     if not suspects:
@@ -40,7 +45,7 @@ def fences_of(sample: Dataset, ranges: np.ndarray, by_chunk: Callable[..., list[
         # A real tail thins out step by step, so the fence moves out until the way up to it is nearly empty.
         beyond = tail.sum() - tail.cumsum()
         steps = int((4 * tail <= beyond).argmax())
-        if beyond[steps]:
+        if beyond[steps] or idle:
             fences[at] = medians[at] - reaches[at] * 2**steps, medians[at] + reaches[at] * 2**steps
     return fences
 

@@ -1,6 +1,6 @@
 """Changes to a table's rows and columns. Each is learned from some rows, and can then be applied to any."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -46,7 +46,7 @@ class Recoding:
     """Rows outside the `fences` go, and then some `columns` become normal scores or categories."""
 
     fences: Fences = field(default_factory=dict)
-    columns: Mapping[int, Ranks | Categories] = field(default_factory=dict)
+    columns: Mapping[int, Callable[[np.ndarray], np.ndarray]] = field(default_factory=dict)
 
     def __bool__(self) -> bool:
         return bool(self.fences or self.columns)

@@ -94,6 +94,16 @@ def _predict(
         out[1, node] = squares / held_rows + bias**2
 
 
+def standard_design(predictors: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """A row of ones above the standardised predictors, and their means and deviations."""
+    design = np.ones((len(predictors) + 1, len(weights)))
+    design[1:] = predictors
+    origin, offset, variance, _ = centre(design[1:], weights)
+    deviation = np.where(variance > 0, np.sqrt(variance), np.inf)
+    design[1:] /= deviation[:, None]
+    return design, origin + offset, deviation
+
+
 def regress_logistic(
     predictors: np.ndarray, outcome: np.ndarray, weights: np.ndarray, levels: int, prior_size: float
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -106,11 +116,7 @@ def regress_logistic(
     from scipy.special import log_softmax
 
     prior, rows = max(prior_size, _LEAST_PRIOR), weights.sum()
-    design = np.ones((len(predictors) + 1, len(outcome)))
-    design[1:] = predictors
-    origin, offset, variance, _ = centre(design[1:], weights)
-    deviation = np.where(variance > 0, np.sqrt(variance), np.inf)
-    design[1:] /= deviation[:, None]
+    design, means, deviation = standard_design(predictors, weights)
     design = np.hstack([design, np.eye(len(design), 1)])
     counts = np.zeros((levels, design.shape[1]))
     counts[outcome, np.arange(len(outcome))], counts[:, -1] = weights, prior / levels
@@ -129,4 +135,4 @@ def regress_logistic(
     options = {"ftol": 1e-14, "gtol": 1e-9, "maxiter": 1000, "maxcor": 30}
     found = minimize(loss_and_gradient, start.ravel(), jac=True, method="L-BFGS-B", options=options)
     coefficients = found.x.reshape(levels, -1)
-    return coefficients[:, 0], coefficients[:, 1:] / deviation, origin + offset
+    return coefficients[:, 0], coefficients[:, 1:] / deviation, means

@@ -27,7 +27,12 @@ def thinned(dataset: Dataset, share: float) -> Dataset:
     """
     if share >= 1:
         return dataset
-    return dataset.where(dataset.places.astype(np.uint32) * _GOLDEN < share * 2**32)
+    return dataset.where(spread(dataset.places, share))
+
+
+def spread(places: np.ndarray, share: float) -> np.ndarray:
+    """Marks the places that `thinned` keeps."""
+    return places.astype(np.uint32) * _GOLDEN < share * 2**32
 
 
 def stacked(chunks: Sequence[Dataset]) -> Dataset:

@@ -1,6 +1,7 @@
-"""How far to trust a graph: held-out loss, resampling and tuning."""
+"""How far to trust a graph: fitting, held-out loss, resampling and tuning."""
 
 from pyscore.validation.cross_validation import CrossValidation, cross_validate
+from pyscore.validation.fitting import fit
 from pyscore.validation.strength import SCHEMES, Bootstrap, bootstrap
 from pyscore.validation.tuning import Trial, Tuning, tune
 
@@ -12,5 +13,6 @@ __all__ = [
     "Tuning",
     "bootstrap",
     "cross_validate",
+    "fit",
     "tune",
 ]

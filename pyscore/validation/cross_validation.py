@@ -10,12 +10,14 @@ from pyscore._display import Displayed, Section, finite, frame, on_rows, records
 from pyscore.errors import PyscoreError, listed, warn
 from pyscore.graph import Graph, as_graph
 from pyscore.learning import Search
-from pyscore.network.fitting import checked_prior, graph_statistics
+from pyscore.network.fitting import checked_prior
+from pyscore.scores import Score
 from pyscore.stats.folds import Folds
 from pyscore.table import as_table
+from pyscore.validation.fitting import graph_notes
 from pyscore.validation.folds import DEFAULT_FOLDS, make_folds
-from pyscore.validation.held_out import Outcome, Split
-from pyscore.validation.learner import Learner, score_statistics
+from pyscore.validation.held_out import Outcome, Split, fold_notes
+from pyscore.validation.learner import score_statistics
 from pyscore.validation.losses import Losses
 from pyscore.validation.tasks import run_tasks
 
@@ -44,6 +46,8 @@ def cross_validate(
 ) -> "CrossValidation":
     """The loss on held-out rows of `graph` or, without one, of a graph learned again inside each fold.
 
+    score: it learns the graphs, and says how columns are modelled, as in `fit`. Without one, each fold
+        chooses the default from its training rows.
     folds: how many, or a list of arrays of held-out row positions, counted from 0.
     repeats: how many times to split the rows afresh.
     holdout: instead of folds, hold out this share or number of the rows.
@@ -51,31 +55,33 @@ def cross_validate(
     executor: a Dask client or a `concurrent.futures` executor.
     """
     search, prior_size = Search(method, knowledge, max_parents, seed), checked_prior(prior_size)
-    candidate: Learner | np.ndarray
-    if graph is None:
-        statistics, score, notes = score_statistics(as_table(data), score)
-        candidate = Learner(score, search)
-    else:
-        given = {"score": score, "knowledge": knowledge, "max_parents": max_parents}
+    if graph is not None:
+        given = {"knowledge": knowledge, "max_parents": max_parents}
         given["method"] = None if search.method == "auto" else method
         if idle := [name for name, value in given.items() if value is not None]:
             raise PyscoreError(
                 f"A fixed graph is not learned, so {listed(idle)} would play no part. "
                 "Leave that out, or leave the graph out to learn one in each fold."
             )
-        statistics, candidate, notes = graph_statistics(as_table(data), as_graph(graph))
+    table, subject = as_table(data), search if graph is None else as_graph(graph)
+    statistics, whole_score, notes = score_statistics(table, score, subject)
+    named = None if score is None else whole_score
     plan = make_folds(statistics.dataset, folds, repeats, holdout, search.seed)
     items = [(repeat, fold) for repeat, own in enumerate(plan) for fold in range(len(own.folds))]
-    shared = plan, candidate, prior_size
+    shared = plan, subject, named, prior_size
     outcomes, warned = run_tasks("Cross-validating", "fold", _outcome, items, shared, executor)
-    return CrossValidation(plan, outcomes, candidate, statistics.dataset.notes + notes + warned)
+    notes = statistics.dataset.notes + notes + fold_notes(statistics, outcomes, named is not None)
+    if isinstance(subject, Graph):
+        notes += graph_notes(table, subject, statistics)
+        return CrossValidation(plan, outcomes, named, None, notes + warned)
+    return CrossValidation(plan, outcomes, whole_score, search.method, notes + warned)
 
 
-def _outcome(item: tuple[int, int], shared: tuple[list[Folds], Learner | np.ndarray, float]) -> Outcome:
-    (repeat, fold), (plan, candidate, prior_size) = item, shared
-    split = Split(plan[repeat], fold, prior_size)
-    arcs = split.learn(candidate, quiet=item != (0, 0)) if isinstance(candidate, Learner) else candidate
-    return split.outcome(arcs)
+def _outcome(
+    item: tuple[int, int], shared: tuple[list[Folds], Graph | Search, Score | None, float]
+) -> Outcome:
+    (repeat, fold), (plan, subject, named, prior_size) = item, shared
+    return Split(plan[repeat], fold, prior_size).outcome(subject, named, quiet=item != (0, 0))
 
 
 class CrossValidation(Displayed):
@@ -85,13 +91,16 @@ class CrossValidation(Displayed):
         self,
         plan: list[Folds],
         outcomes: list[Outcome],
-        candidate: Learner | np.ndarray,
+        score: Score | None,
+        method: str | None,
         notes: tuple[str, ...],
     ) -> None:
         dataset, losses = plan[0].dataset, Losses(plan, outcomes)
         self.names, self.repeats, self._arcs = dataset.names, len(plan), [one.arcs for one in outcomes]
-        self.score = candidate.score if isinstance(candidate, Learner) else None
-        self.method = candidate.search.method if isinstance(candidate, Learner) else None
+        self.score, self.method = score, method
+        """The named score and the search. With a search and no score, it is the whole table's default."""
+        self.scores = [one.score for one in outcomes]
+        """The score of each fold."""
         self.rows, self.loss, self.standard_error = dataset.rows, losses.loss, losses.standard_error
         self.fold_losses, self.node_losses, self._sizes = losses.by_fold, losses.by_node, losses.sizes
         folds = [fold for repeat in plan for fold in repeat.folds]
@@ -118,7 +127,7 @@ class CrossValidation(Displayed):
     def repeat_losses(self) -> list[float]:
         """The loss of each repeat."""
         losses, sizes = (each.reshape(self.repeats, -1) for each in (self.fold_losses, self._sizes))
-        return np.average(losses, 1, sizes).tolist()
+        return np.average(losses, 1, np.where(sizes.any(axis=1, keepdims=True), sizes, 1)).tolist()
 
     @property
     def fold_rows(self) -> list[tuple[int, int, float, int, float]]:
@@ -161,7 +170,9 @@ class CrossValidation(Displayed):
         return plot_losses(ax, self.fold_losses.reshape(self.repeats, -1), self.loss, self.standard_error)
 
     def _describe(self) -> tuple[str, list[Section], tuple[str, ...]]:
-        subject = "a fixed graph" if self.score is None else f"{self.score!r}, by {self.method}"
+        subject = f"{self.score!r}, by {self.method}"
+        if self.method is None:
+            subject = "a fixed graph" + f" under {self.score!r}" * (self.score is not None)
         title = (
             f"Held-out loss {self.loss:.4f} per row (standard error {self.standard_error:.4f}) of {subject}"
             + on_rows(self.rows)

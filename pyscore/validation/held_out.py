@@ -1,25 +1,40 @@
-"""Learn and fit on a fold's training rows, and measure the loss on the rest."""
+"""Choose, learn and fit on a fold's training rows, and measure the loss on the rest."""
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from pyscore.errors import PyscoreError, listed
+from pyscore.errors import PyscoreError, listed, warn
+from pyscore.graph import Graph
 from pyscore.graph.edges import parent_lists
-from pyscore.network.families import family_of
+from pyscore.learning import Search
+from pyscore.learning.default import Default
+from pyscore.network.columns import CurveRule, ModelledColumns, curve_rule
 from pyscore.network.fitting import fit_node
 from pyscore.network.gaussian import normal_log_density
 from pyscore.network.likelihood import log_likelihood
-from pyscore.network.node import Distribution
+from pyscore.network.node import Node
+from pyscore.scores import Score
+from pyscore.stats.curves import Curve
+from pyscore.stats.derived import gross_rows_note
 from pyscore.stats.folds import Folds
+from pyscore.stats.outliers import Fences, fences_of, is_gross
+from pyscore.stats.recoding import Categories, Recoding
 from pyscore.stats.regression import prediction_errors
-from pyscore.validation.learner import Learner
+from pyscore.stats.statistics import Statistics
+from pyscore.stats.survey import SCREENING_CELLS
+from pyscore.validation.fitting import arcs_to_fit
+from pyscore.validation.learner import Learner, needs_equivalence, quietly_recoded
 
 
 class Outcome(NamedTuple):
     """One graph on one fold."""
 
+    score: Score
     arcs: np.ndarray
+    fences: Fences  # Rows outside them were left out of both sides.
+    size: float  # the weight of the held-out rows inside them
     losses: np.ndarray  # per node: summed over the held-out rows that are complete for its family
     rows: np.ndarray  # per node: how many those are
     variance: float = 0.0  # of the mean loss, if the fold has no others to be compared with
@@ -29,57 +44,152 @@ class Split:
     """One fold's two sides. Any number of graphs and scores share their statistics and losses."""
 
     def __init__(self, folds: Folds, number: int, prior_size: float) -> None:
-        self._folds, self._number, self._prior_size = folds, number, prior_size
+        self.folds, self.number, self.prior_size = folds, number, prior_size
         self.training, self.held_out = folds.sides(number)
-        self._known: dict[tuple[int, ...], tuple[float, float]] = {}
+        self._judges: dict[Statistics, _Judge] = {}
         if not self.training.missing.complete and (empty := self.training.dataset.empty_columns()):
             raise PyscoreError(
                 f"Fold {number} holds out every value of {listed(self.training.names[at] for at in empty)}, "
                 "and leaves none to fit. Leave so empty a column out."
             )
 
-    def learn(self, learner: Learner, quiet: bool) -> np.ndarray:
-        """The arcs that a learner finds in the training rows."""
-        return learner.found(self.training, self.training.rows / self._folds.dataset.rows, quiet).arcs
+    def outcome(
+        self,
+        subject: Graph | Search,
+        named: Score | None,
+        settings: Mapping[str, Any] | None = None,
+        quiet: bool = True,
+    ) -> Outcome:
+        """Of a graph, or of what a search finds, under the named score or else the training rows' default."""
+        training, settings = self.training, settings or {}
+        score = _with(named or Default(training, needs_equivalence(subject)).score, settings)
+        recoded = quietly_recoded(score, training)
+        if isinstance(subject, Search):
+            arcs = (
+                Learner(score, subject).found(training, training.rows / self.folds.dataset.rows, quiet).arcs
+            )
+        else:
+            arcs = arcs_to_fit(subject, score, training)
+        if recoded not in self._judges:
+            open_to_choice = not named and "trimmed" not in settings
+            watched = self._measured(recoded.recoding) if open_to_choice else self._trimmed(score)
+            fences = recoded.recoding.fences | self._idle_fences(watched)
+            self._judges[recoded] = _Judge(self, recoded.recoding, fences)
+        judge = self._judges[recoded]
+        return Outcome(
+            score, arcs, judge.fences, judge.size, *judge.losses(arcs, curve_rule(score, training))
+        )
 
-    def outcome(self, arcs: np.ndarray) -> Outcome:
-        size = len(self.training.names)
+    def _measured(self, recoding: Recoding) -> list[int]:
+        """The columns in which the default would look for errors."""
+        changes, levels = recoding.columns, self.training.levels if self.training.missing.complete else ()
+        return [
+            at
+            for at, own in enumerate(levels)
+            if (own is None or at in changes) and not isinstance(changes.get(at), Categories)
+        ]
+
+    def _trimmed(self, score: Score) -> list[int]:
+        return [at for at, name in enumerate(self.training.names) if name in getattr(score, "trimmed", ())]
+
+    def _idle_fences(self, watched: list[int]) -> Fences:
+        """The training rows' fences that only held-out rows pass, and that a recoding therefore lacks."""
+        if not watched:
+            return {}
+        training = self.training
+        found = fences_of(
+            training.sample(SCREENING_CELLS), self.held_out.ranges, training.by_chunk, idle=True
+        )
+        return {at: found[at] for at in watched if at in found and at not in training.fences}
+
+
+def _with(score: Score, settings: Mapping[str, Any]) -> Score:
+    if lacking := [name for name in settings if name not in score.parameters]:
+        warn(
+            f"Some folds chose {type(score).__name__}, which has no {listed(lacking)} to set. "
+            "Name a score to tune it in every fold."
+        )
+    return score.replace(**{name: value for name, value in settings.items() if name not in lacking})
+
+
+class _Judge:
+    """A fold's two sides under one recoding, with the losses of the families that it has seen."""
+
+    def __init__(self, split: Split, recoding: Recoding, fences: Fences) -> None:
+        self._folds, self._number, self._prior_size = split.folds, split.number, split.prior_size
+        self._columns = ModelledColumns(split.training, recoding)
+        self.fences, self.size = fences, float(split.folds.sizes[split.number])
+        if fences:
+            dataset, fold = split.folds.dataset, split.folds.folds[split.number]
+            self.size = float(dataset.weights_of(*fold) @ ~is_gross(dataset, fences).any(axis=0)[fold.rows])
+        self._held_out = self._columns.read(split.held_out, fences)
+        self._known: dict[tuple[Any, ...], tuple[float, float]] = {}
+
+    def losses(self, arcs: np.ndarray, rule: CurveRule | None) -> tuple[np.ndarray, np.ndarray, float]:
+        """The last three parts of an `Outcome`."""
+        training, held_out = self._columns.rows.own, self._held_out.own
+        size = len(training.names)
+        if not self.size:
+            return np.zeros(size), np.zeros(size), np.inf
         if len(self._folds.folds) == 1:
-            return self._outcome_with_variance(arcs)
-        totals, rows = np.full(size, np.nan), np.full(size, self.held_out.rows)
-        if self._folds.known_by_moments:
+            return self._losses_with_variance(arcs, rule)
+        totals, rows = np.full(size, np.nan), np.full(size, held_out.rows)
+        if self._folds.known_by_moments and not (self._columns.recoding.columns or rule):
             # All regular regressions in one call, which keeps tuning from taking half as long again.
-            variances, errors = prediction_errors(self.training.moments, self.held_out.moments, arcs)
+            variances, errors = prediction_errors(training.moments, held_out.moments, arcs)
             with np.errstate(all="ignore"):
                 totals = rows * normal_log_density(errors, variances)
         if left := np.flatnonzero(~np.isfinite(totals)).tolist():
-            parents = parent_lists(size, arcs)
+            families = parent_lists(size, arcs)
             # Threads that start at opposite ends do not count the same family at once.
             for node in left[:: -1 if self._number % 2 else 1]:
-                if (family := (node, *parents[node])) not in self._known:
-                    fitted = self._fitted(node, parents[node])
-                    self._known[family] = log_likelihood(fitted, self.held_out, node, parents[node])
-                totals[node], rows[node] = self._known[family]
-        return Outcome(arcs, -totals, rows)
+                parents = families[node]
+                curves = rule(node, parents) if rule else {}
+                if (key := (node, parents, *curves.items())) not in self._known:
+                    fitted = self._fitted(node, parents, curves)
+                    self._known[key] = log_likelihood(fitted, self._held_out, node, parents)
+                totals[node], rows[node] = self._known[key]
+        return -totals, rows, 0.0
 
-    def _fitted(self, node: int, parents: tuple[int, ...]) -> Distribution:
+    def _fitted(self, node: int, parents: tuple[int, ...], curves: Mapping[int, Curve]) -> Node:
         try:
-            return fit_node(self.training, node, parents, self._prior_size)
+            return fit_node(self._columns, node, parents, curves, self._prior_size)
         except PyscoreError as error:
             raise PyscoreError(f"In the training rows of fold {self._number}: {error}") from None
 
-    def _outcome_with_variance(self, arcs: np.ndarray) -> Outcome:
+    def _losses_with_variance(
+        self, arcs: np.ndarray, rule: CurveRule | None
+    ) -> tuple[np.ndarray, np.ndarray, float]:
         """A lone fold's rows must tell how uncertain its loss is."""
-        dataset, sums = self.held_out.dataset, []
+        dataset, sums = self._held_out.own.dataset, []
         deviations = np.zeros(dataset.length)
         with np.errstate(all="ignore"):
             for node, parents in enumerate(parent_lists(len(dataset.names), arcs)):
-                fitted, family = self._fitted(node, parents), family_of(dataset, node, parents)
-                total, rows = np.array(log_likelihood(fitted, self.held_out, node, parents))
+                fitted = self._fitted(node, parents, rule(node, parents) if rule else {})
+                family = self._held_out.family(node, parents)
+                total, rows = np.array(log_likelihood(fitted, self._held_out, node, parents))
                 sums.append((-total, rows))
                 logs = fitted.log_density(family.outcome, family.parents)
                 deviations[family.rows] += (logs - total / rows) * dataset.rows / rows
             squares = np.average(deviations**2, weights=dataset.weights)
         variance = squares / (dataset.rows - 1) if dataset.rows > 1 and np.isfinite(squares) else np.inf
         losses, counts = np.array(sums).T
-        return Outcome(arcs, losses, counts, float(variance))
+        return losses, counts, float(variance)
+
+
+def fold_notes(statistics: Statistics, outcomes: list[Outcome], named: bool) -> tuple[str, ...]:
+    """What the folds chose, and a warning of the rows that any left out, by the whole table's numbers."""
+    notes, fences = [], Fences()
+    if not named:
+        kinds = " or ".join(sorted({type(one.score).__name__ for one in outcomes}))
+        notes.append(f"Each fold chose again from its training rows alone, and took {kinds}.")
+    for at, (low, high) in (pair for one in outcomes for pair in one.fences.items()):
+        known = fences.get(at, (low, high))
+        fences[at] = max(low, known[0]), min(high, known[1])
+    if fences and is_gross(statistics.dataset, fences).any():
+        notes.append(
+            f"{gross_rows_note(statistics, fences)}. Where a fold's training rows showed them to be errors, "
+            "they were left out of its fit and its loss. To keep them, name a score that trims no column."
+        )
+        warn(notes[-1])
+    return tuple(notes)

@@ -4,10 +4,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pyscore.errors import PyscoreError, warn
+from pyscore.errors import PyscoreError, held_back, warn
+from pyscore.graph import Graph
 from pyscore.graph.edges import parent_lists
 from pyscore.learning import Search, SearchResult
-from pyscore.learning.default import choose_score
+from pyscore.learning.default import choose_score, warn_of_doubts
 from pyscore.scorer import Scorer
 from pyscore.scores import Score, as_score
 from pyscore.scores.custom import CustomScore
@@ -24,6 +25,7 @@ class Learner(NamedTuple):
 
         Those of the whole table show in any sample, so all samples but one can be quiet.
         """
+        quietly_recoded(self.score, statistics)
         scorer = Scorer(self.score.for_sample(share), statistics)
         found = self.search.arcs(scorer)
         for note in found.notes:
@@ -38,15 +40,30 @@ def warn_of_singularities(scorer: Scorer, arcs: np.ndarray) -> None:
     scorer.terms(enumerate(parent_lists(len(scorer.names), arcs)))
 
 
-def score_statistics(table: Table, score: Any) -> tuple[Statistics, Score, tuple[str, ...]]:
-    """The columns as a score reads them, the score, and why it was chosen if none was given."""
+def quietly_recoded(score: Score, statistics: Statistics) -> Statistics:
+    """Without the warning of errors, which would number the rows as a fold does. It is not given later."""
+    with held_back():
+        return score.recoded(statistics)
+
+
+def needs_equivalence(subject: Graph | Search) -> bool:
+    return isinstance(subject, Search) and subject.method == "fges"
+
+
+def score_statistics(
+    table: Table, score: Any, subject: Graph | Search
+) -> tuple[Statistics, Score, tuple[str, ...]]:
+    """The columns of a graph or a search, the score, and why it was chosen or else is in doubt."""
+    columns = subject.nodes if isinstance(subject, Graph) else None
     if score is None:
-        default = choose_score(table)
+        default = choose_score(table, columns, equivalent=needs_equivalence(subject))
         return default.statistics, default.score, default.notes
     score = as_score(score)
-    if isinstance(score, CustomScore):
+    if isinstance(score, CustomScore) and isinstance(subject, Search):
         raise PyscoreError(
             "A CustomScore's function never sees which rows a fold or resample has, so every one would give "
             "the same graph. Choose a built-in score, or subclass Score."
         )
-    return score.statistics(table, None, None), score, ()
+    statistics = score.statistics(table, columns, None)
+    # On a copy, so that the table's own statistics still warn of the errors that the score leaves out.
+    return statistics, score, warn_of_doubts(quietly_recoded(score, Statistics(statistics.dataset)))

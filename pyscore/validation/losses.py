@@ -16,12 +16,16 @@ class Losses:
     def __init__(self, repeats: Sequence[Folds], outcomes: Sequence[Outcome]) -> None:
         dataset = repeats[0].dataset
         sums, rows = np.array([one.losses for one in outcomes]), np.array([one.rows for one in outcomes])
+        self.sizes = np.array([one.size for one in outcomes])
+        if not self.sizes.any():
+            raise PyscoreError(
+                "Every held-out row was left out as an error. Hold out others, or name a score."
+            )
         if not (seen := rows.sum(axis=0)).all():
             raise PyscoreError(
                 f"No held-out row is complete for {dataset.names[seen.argmin()]!r} and its parents. "
                 "Leave the emptiest columns out, or lower max_parents."
             )
-        self.sizes = np.concatenate([repeat.sizes for repeat in repeats])
         # A fold with no complete row for a family borrows the family's loss from the other folds.
         borrowed = np.tile(sums.sum(axis=0) / seen, (len(rows), 1))
         by_fold_and_node = np.divide(sums, rows, out=borrowed, where=rows > 0)

@@ -1,6 +1,7 @@
 """How often each edge, and each direction, comes back when the rows are resampled."""
 
 from collections import Counter
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +11,9 @@ from pyscore._display import Displayed, Section, frame, on_rows, records
 from pyscore.errors import PyscoreError, is_number, suggestion, whole_number
 from pyscore.graph import Graph
 from pyscore.learning import Search
+from pyscore.network.columns import cleaning
 from pyscore.scorer import Scorer
+from pyscore.scores import Score
 from pyscore.stats.statistics import Statistics
 from pyscore.table import Dataset, as_table
 from pyscore.validation.consensus import Votes, consensus
@@ -41,6 +44,7 @@ def bootstrap(
 ) -> "Bootstrap":
     """Learn a CPDAG from each of many resamples, and count the edges.
 
+    score: without one, the default is chosen once, from all rows. Errors are left out before resampling.
     scheme: "subsample" draws 63.2% of the rows without replacement. "bnlearn" draws as many as there are,
         with replacement; the repeats pass for evidence, which makes false edges look strong.
     executor: a Dask client or a `concurrent.futures` executor.
@@ -48,14 +52,18 @@ def bootstrap(
     search, resamples = Search(method, knowledge, max_parents, seed), whole_number("resamples", resamples, 1)
     if not isinstance(scheme, str) or scheme not in SCHEMES:
         raise PyscoreError(f"There is no scheme {scheme!r}. {suggestion(scheme, SCHEMES)}")
-    statistics, score, notes = score_statistics(as_table(data), score)
-    dataset, learner = statistics.dataset, Learner(score, search)
+    statistics, score, notes = score_statistics(as_table(data), score, search)
+    dataset, learner, recoded = statistics.dataset, Learner(score, search), score.recoded(statistics)
+    if recoded.recoding.fences:
+        dataset = replace(cleaning(dataset, recoded.recoding)(dataset), notes=recoded.dataset.notes)
+    if "trimmed" in score.parameters:
+        learner = Learner(score.replace(trimmed=()), search)
     if (rows := dataset.units.sum()) < 4:
         raise PyscoreError(f"Resampling needs at least 4 rows, and there are {rows}. Give more.")
     found, warned = run_tasks(
         "Resampling", "resample", _resampled, range(resamples), (dataset, learner, scheme), executor
     )
-    return Bootstrap(dataset, found, learner, scheme, statistics.dataset.notes + notes + warned)
+    return Bootstrap(dataset, found, score, search.method, scheme, dataset.notes + notes + warned)
 
 
 def _resampled(number: int, shared: tuple[Dataset, Learner, str]) -> np.ndarray:
@@ -77,7 +85,11 @@ def _resampled(number: int, shared: tuple[Dataset, Learner, str]) -> np.ndarray:
     if number == 0:
         # A relation that is exact in the table shows in any resample. One that is exact by luck is no news.
         warn_of_singularities(Scorer(learner.score, Statistics(dataset)), order[found.arcs])
-    return np.column_stack([order[found.arcs], found.directed()])
+    directed = found.directed()
+    if learner.score.partly_equivalent:  # A curve shows its direction, as in what `learn` gives.
+        names, edges = sample.names, set(found.graph(sample.names).edges)
+        directed = np.array([(names[tail], names[head]) in edges for tail, head in found.arcs], bool)
+    return np.column_stack([order[found.arcs], directed])
 
 
 def checked_threshold(threshold: Any) -> float:
@@ -94,13 +106,14 @@ class Bootstrap(Displayed):
         self,
         dataset: Dataset,
         found: list[np.ndarray],
-        learner: Learner,
+        score: Score,
+        method: str,
         scheme: str,
         notes: tuple[str, ...],
     ) -> None:
         nodes, self.rows = dataset.names, dataset.rows
         self.nodes, self.resamples, self.scheme, self.notes = nodes, len(found), scheme, notes
-        self.score, self.method = learner.score, learner.search.method
+        self.score, self.method = score, method
         counted = Counter(map(tuple, np.concatenate(found).tolist()))
         self._votes = {
             (nodes[a], nodes[b]): Votes(

@@ -1,7 +1,7 @@
 """Choose a score's parameters by held-out loss."""
 
 from itertools import product
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from pyscore.stats.folds import Folds
 from pyscore.stats.statistics import Statistics
 from pyscore.table import as_table
 from pyscore.validation.folds import DEFAULT_FOLDS, make_folds
-from pyscore.validation.held_out import Split
+from pyscore.validation.held_out import Split, fold_notes
 from pyscore.validation.learner import Learner, score_statistics
 from pyscore.validation.losses import Losses
 from pyscore.validation.tasks import run_tasks, worker_count
@@ -44,6 +44,7 @@ def tune(
     """Cross-validate every combination of some parameters' values, such as `penalty_discount=[1, 2, 4]`.
 
     With no values, the parameter that sets how dense graphs are is tried over its usual range.
+    With no score, the values are set in each fold's own default, and `best` is the whole table's.
     The other arguments are those of `cross_validate`.
     """
     search = Search(method, knowledge, max_parents, seed)
@@ -51,33 +52,30 @@ def tune(
         raise PyscoreError(
             "With prior_size=0 losses can be infinite, and cannot be ranked. Give one above 0."
         )
-    statistics, score, notes = score_statistics(as_table(data), score)
-    grid = _grid(score, grid)
-    learners = [
-        Learner(score.replace(**dict(zip(grid, values, strict=True))), search)
-        for values in product(*grid.values())
-    ]
+    statistics, whole_score, notes = score_statistics(as_table(data), score, search)
+    grid = _grid(whole_score, grid)
+    settings = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
+    scores = [whole_score.replace(**own) for own in settings]
     [repeat] = make_folds(statistics.dataset, folds, 1, None, search.seed)
     if (count := len(repeat.folds)) < 2:
         raise PyscoreError("One fold cannot tell whether a difference in loss is luck. Give at least two.")
     # A fold's settings stay together to share its statistics, unless that would leave workers idle.
-    batches = np.array_split(
-        range(len(learners)), min(len(learners), -(-worker_count(executor) // (count + 1)))
-    )
+    batches = np.array_split(range(len(scores)), min(len(scores), -(-worker_count(executor) // (count + 1))))
     items = [(fold, batch) for fold in (None, *range(count)) for batch in batches]
-    answers, warned = run_tasks("Tuning", "fold", _tried, items, (repeat, learners, prior_size), executor)
+    plan = _Plan(repeat, search, None if score is None else whole_score, settings, scores, prior_size)
+    answers, warned = run_tasks("Tuning", "fold", _tried, items, plan, executor)
     flat = [answer for batch in answers for answer in batch]
-    losses = [Losses([repeat], flat[len(learners) + at :: len(learners)]) for at in range(len(learners))]
+    outcomes = flat[len(scores) :]
+    losses = [Losses([repeat], outcomes[at :: len(scores)]) for at in range(len(scores))]
     lowest = min(losses, key=lambda own: own.loss)
     if not np.isfinite(lowest.loss):
         raise PyscoreError("The held-out loss overflows under every setting. Look for an extreme value.")
     trials = [
-        Trial(learner.score, statistics.names, found, own, lowest)
-        for learner, found, own in zip(learners, flat, losses, strict=False)
+        Trial(tried, statistics.names, found, own, lowest)
+        for tried, found, own in zip(scores, flat, losses, strict=False)
     ]
-    return Tuning(
-        trials, tuple(grid), score, search.method, statistics.rows, statistics.dataset.notes + notes + warned
-    )
+    notes = statistics.dataset.notes + notes + fold_notes(statistics, outcomes, score is not None) + warned
+    return Tuning(trials, tuple(grid), whole_score, search.method, statistics.rows, notes)
 
 
 def usual_parameter(score: Score) -> str | None:
@@ -109,17 +107,23 @@ def _grid(score: Score, asked: dict[str, Any]) -> dict[str, list[Any]]:
     return grid
 
 
-def _tried(item: tuple[int | None, np.ndarray], shared: tuple[Folds, list[Learner], float]) -> list[Any]:
+class _Plan(NamedTuple):
+    folds: Folds
+    search: Search
+    named: Score | None
+    settings: list[dict[str, Any]]
+    scores: list[Score]  # the whole table's, under each setting
+    prior_size: float
+
+
+def _tried(item: tuple[int | None, np.ndarray], plan: _Plan) -> list[Any]:
     """Some settings' outcomes on a fold or, for None, their graphs from all rows."""
-    (fold, batch), (repeat, learners, prior_size) = item, shared
+    fold, batch = item
     if fold is not None:
-        split = Split(repeat, fold, prior_size)
-        graphs = [split.learn(learners[at], quiet=True) for at in batch]
-        distinct = {arcs.tobytes(): arcs for arcs in graphs}  # Neighbouring settings often agree.
-        outcomes = {key: split.outcome(arcs) for key, arcs in distinct.items()}
-        return [outcomes[arcs.tobytes()] for arcs in graphs]
-    statistics = Statistics(repeat.dataset)
-    return [learners[at].found(statistics, 1.0, quiet=at > 0) for at in batch]
+        split = Split(plan.folds, fold, plan.prior_size)
+        return [split.outcome(plan.search, plan.named, plan.settings[at]) for at in batch]
+    statistics = Statistics(plan.folds.dataset)
+    return [Learner(plan.scores[at], plan.search).found(statistics, 1.0, quiet=at > 0) for at in batch]
 
 
 class Trial:

@@ -6,7 +6,7 @@ import pytest
 from scipy import optimize, special, stats
 
 import pyscore as ps
-from tests.validation.tables import DAG, KINDS, counted_and_repeated, table
+from tests.validation.tables import AS_TYPED, DAG, KINDS, counted_and_repeated, table
 
 
 def estimates(model, node, given=""):
@@ -78,7 +78,7 @@ def test_a_discrete_node_with_a_continuous_parent_is_a_logistic_regression():
         return -special.log_softmax(scores, axis=0)[y, np.arange(len(y))].sum()
 
     best = optimize.minimize(loss, np.zeros(4))
-    np.testing.assert_allclose(estimates(ps.fit(data, DAG, 0), "d"), best.x, atol=1e-4)
+    np.testing.assert_allclose(estimates(ps.fit(data, DAG, 0, score=AS_TYPED), "d"), best.x, atol=1e-4)
 
 
 def test_separable_and_rare_levels_keep_a_chance():
@@ -101,10 +101,10 @@ def test_only_configurations_with_enough_rows_get_their_own_regression():
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_samples_are_seeded_and_follow_the_model(kind):
-    model = ps.fit(table(kind, 600), DAG, prior_size=30 if kind == "discrete" else 1)
+    model = ps.fit(table(kind, 600), DAG, 30 if kind == "discrete" else 1, score=AS_TYPED)
     assert model.sample(20, seed=1).equals(model.sample(20, seed=1))
     assert not model.sample(20, seed=1).equals(model.sample(20, seed=2))
-    again = ps.fit(model.sample(60_000), DAG, 0)
+    again = ps.fit(model.sample(60_000), DAG, 0, score=AS_TYPED)
     np.testing.assert_allclose(again.coefficients["estimate"], model.coefficients["estimate"], atol=0.06)
     np.testing.assert_allclose(
         again.probabilities["probability"], model.probabilities["probability"], atol=0.03
@@ -158,4 +158,4 @@ def test_bad_input():
     with pytest.raises(ps.PyscoreError, match="'e'"):
         ps.fit(data, DAG).log_likelihood(data.drop("e"))
     with pytest.raises(ps.PyscoreError, match="Rescale"):
-        ps.fit(data * 1e-200, DAG)
+        ps.fit(data * 1e-200, DAG, score=ps.SemBic())

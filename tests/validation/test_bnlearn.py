@@ -8,8 +8,12 @@ import polars as pl
 import pytest
 
 import pyscore as ps
+from tests.validation.tables import AS_TYPED
 
 pytestmark = pytest.mark.r
+
+# The default would rank the mixed table's columns, which have several modes.
+SCORES = {"gaussian": None, "discrete": None, "mixed": AS_TYPED}
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +34,9 @@ def load(folder, name):
 def test_losses_on_the_same_folds(folder, name, what):
     data, dag = load(folder, name)
     folds = [np.flatnonzero(np.minimum(np.arange(len(data)) % 5, 3) == fold) for fold in range(4)]
-    subject = {"graph": dag} if what == "fixed" else {"score": ps.DiscreteBic(), "method": "hc"}
+    subject = {"graph": dag, "score": SCORES[name]}
+    if what == "hc":
+        subject = {"score": ps.DiscreteBic(), "method": "hc"}
     result = ps.cross_validate(data, folds=folds, prior_size=2 * (name == "discrete"), **subject)
     expected = pl.read_csv(folder / f"{name} {what}.csv")["loss"]
     np.testing.assert_allclose([result.loss, *result.fold_losses], expected, rtol=0, atol=1e-9)
@@ -39,7 +45,7 @@ def test_losses_on_the_same_folds(folder, name, what):
 @pytest.mark.parametrize(("name", "prior"), [("gaussian", 0), ("discrete", 0), ("discrete", 2), ("mixed", 0)])
 def test_parameters_and_log_likelihood(folder, name, prior):
     data, dag = load(folder, name)
-    model = ps.fit(data, dag, prior)
+    model = ps.fit(data, dag, prior, score=SCORES[name])
     ours = {(node, given, term): value for node, given, _, term, value in model.coefficients.rows()}
     ours |= {(node, given, level): value for node, given, level, _, value in model.probabilities.rows()}
     rows = pl.read_csv(folder / f"{name} fit {prior}.csv", infer_schema=False).fill_null("").rows()

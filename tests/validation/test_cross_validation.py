@@ -37,7 +37,7 @@ def test_each_fold_is_learn_then_fit_then_log_likelihood(kind, missing, rows):
     assert result.standard_error == pytest.approx(result.fold_losses.std(ddof=1) / 2)
 
 
-@pytest.mark.filterwarnings("ignore::pyscore.SingularityWarning")
+@pytest.mark.filterwarnings("ignore::pyscore.SingularityWarning", "ignore:Some values lie")
 @pytest.mark.parametrize(("kind", "missing"), READINGS)
 def test_changing_held_out_rows_changes_no_learned_graph(kind, missing):
     data, folds = table(kind, missing=0.1 if missing else 0), np.arange(300).reshape(3, 100)
@@ -51,7 +51,7 @@ def test_changing_held_out_rows_changes_no_learned_graph(kind, missing):
         ps.cross_validate(ps.Table(rows, missing=missing), method="hc", folds=folds)
         for rows in (data, pl.concat([planted, data[100:]]))
     )
-    assert before.graphs[0] == after.graphs[0]
+    assert (before.scores[0], before.graphs[0]) == (after.scores[0], after.graphs[0])
     assert before.graphs[1] != after.graphs[1]
 
 
@@ -170,7 +170,6 @@ def test_the_search_options_reach_every_fold():
         ({"holdout": 30}, "30 of the 30 rows"),
         ({"holdout": 0.001}, "0 of the 30 rows"),
         ({"holdout": 27}, "training rows of fold 0: Too few"),
-        ({"score": ps.SemBic()}, "'score' would play no part"),
         ({"method": "hc", "max_parents": 2}, "'max_parents', 'method' would play no part"),
         ({"executor": 4}, "executor= takes"),
     ],
@@ -200,6 +199,6 @@ def test_a_warning_is_given_once_and_not_once_a_fold():
     data = table("gaussian").with_columns(b=pl.lit(2.5))
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        result = ps.cross_validate(data, DAG)
+        result = ps.cross_validate(data, DAG, ps.SemBic())
     assert [str(one.message) for one in caught] == list(result.notes)
     assert len(caught) == 1 and np.isfinite(result.loss)

@@ -22,7 +22,7 @@ import pyscore as ps
 from pyscore._work import Cancelled, cancelled_by, serial_blas
 from pyscore.cli import main
 from pyscore.validation.tasks import run_tasks
-from tests.validation.tables import DAG, KINDS, table
+from tests.validation.tables import AS_TYPED, DAG, KINDS, table
 
 
 def results(data, executor=None):
@@ -166,7 +166,7 @@ def test_ctrl_c_stops_a_logistic_fit_at_its_next_step(monkeypatch):
     monkeypatch.setenv("PYSCORE_THREADS", "1")
     monkeypatch.setattr(special, "log_softmax", step)
     with pytest.raises(KeyboardInterrupt):
-        ps.cross_validate(table("mixed"), DAG)
+        ps.cross_validate(table("mixed"), DAG, AS_TYPED)
     interrupted.set()
     steps[0].join(30)
     assert len(steps) == 1
@@ -238,7 +238,7 @@ def test_the_commands_print_what_the_functions_give(tmp_path, monkeypatch, capsy
     assert ps.read_graph("best.dot") == tuned.graph
     assert np.fromfile("cv.png", "S4", 1)[0] == b"\x89PNG"
     for command in (
-        "cv data.csv true.dot --penalty-discount 3",
+        "cv data.csv true.dot --max-parents 3",
         "bootstrap data.csv --threshold 0.5",
         "tune data.csv --plot a.xyz",
     ):

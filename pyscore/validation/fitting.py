@@ -1,0 +1,57 @@
+"""The parameters of a graph, with the columns modelled as a score reads them."""
+
+from typing import Any
+
+import numpy as np
+
+from pyscore._work import Job, serial_blas
+from pyscore.errors import listed
+from pyscore.graph import Graph, as_graph
+from pyscore.graph.edges import parent_lists
+from pyscore.network import Model
+from pyscore.network.columns import ModelledColumns, curve_rule
+from pyscore.network.fitting import checked_prior, fit_node
+from pyscore.scorer import Scorer
+from pyscore.scores import Score
+from pyscore.stats.statistics import Statistics
+from pyscore.table import Table, as_table
+from pyscore.validation.learner import score_statistics
+
+
+def fit(data: Any, graph: Any, prior_size: float = 1.0, *, score: Any = None) -> Model:
+    """Fit the parameters of a DAG, or of a CPDAG through a consistent DAG, on the graph's columns.
+
+    prior_size: the weight, in rows, of the uniform prior of a discrete node. 0 is maximum likelihood.
+    score: it says which columns are ranks or categories, whose effects bend, and which rows are errors.
+        Without one, the default is chosen as in `learn`.
+    """
+    prior_size, table, graph, nodes = checked_prior(prior_size), as_table(data), as_graph(graph), []
+    statistics, score, reasons = score_statistics(table, score, graph)
+    recoded, names = score.recoded(statistics), statistics.names
+    with serial_blas(), Job("Fitting", len(names), "node") as job:
+        columns, rule = ModelledColumns(statistics, recoded.recoding), curve_rule(score, statistics)
+        for node, parents in enumerate(parent_lists(len(names), arcs_to_fit(graph, score, statistics))):
+            job.watch()
+            nodes.append(fit_node(columns, node, parents, rule(node, parents) if rule else {}, prior_size))
+            job.steps[0] += 1
+    read = recoded if recoded.recoding.fences else columns.rows.scaled
+    reading = read.dataset.notes if read.discrete.all() else read.notes  # Tables need no EM.
+    notes = reading + reasons + graph_notes(table, graph, statistics)
+    return Model(nodes, columns.rows.own.dataset.rows, prior_size, notes)
+
+
+def arcs_to_fit(graph: Graph, score: Score, statistics: Statistics) -> np.ndarray:
+    """A consistent DAG. A curve fits in one direction only, so the score says which that is."""
+    leans = score.partly_equivalent and not graph.is_dag
+    return (Scorer(score, statistics).dag_of(graph) if leans else graph.dag()).indices(statistics.names)
+
+
+def graph_notes(table: Table, graph: Graph, statistics: Statistics) -> tuple[str, ...]:
+    notes, used = [], set(graph.nodes)
+    if not graph.is_dag:
+        notes.append("Undirected edges were fitted as directed in a consistent DAG.")
+    if statistics.missing.estimated and statistics.discrete.any():
+        notes.append("EM served the families of continuous columns. The others used their complete rows.")
+    if unused := [name for name in table.names if name not in used]:
+        notes.append(f"Not in the graph, and so playing no part: {listed(unused)}.")
+    return tuple(notes)
