@@ -13,6 +13,8 @@ _TAIL = 0.5  # Far outside the knots, a score grows by this much for each factor
 _BEYOND_A_PILE = 1e-9  # A pile at the end of a column, as of zeros, is taken for its limit.
 _EMPTY_ROWS = 0.1  # Each segment gets so many more, since no stretch of values may be impossible.
 _ROUNDING = 1e-9  # Values that differ by less than this share of the largest are one value.
+_MOST_DECIMALS = 6
+_SINGLE = 1e-7  # the rounding of a decimal that was stored in single precision
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +62,7 @@ class NormalScores:
 
     def bounds(self, cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The lowest and the highest score that each value stands for."""
+        cells = self._rounded(cells)
         return self._forward(cells - self.step / 2), self._forward(cells + self.step / 2)
 
     def log_slope(self, cells: np.ndarray) -> np.ndarray:
@@ -70,8 +73,14 @@ class NormalScores:
     def inverse(self, scores: np.ndarray) -> np.ndarray:
         slopes, beyond = self._slopes(scores, self.scores), self._beyond(scores, self.scores)
         tails = np.sign(beyond) * np.expm1(np.abs(beyond) / _TAIL) * _TAIL / slopes
-        cells = np.interp(scores, self.scores, self.values) + tails
-        return self.origin + self.step * np.round((cells - self.origin) / self.step) if self.step else cells
+        return self._rounded(np.interp(scores, self.scores, self.values) + tails)
+
+    def _rounded(self, cells: np.ndarray) -> np.ndarray:
+        if not self.step:
+            return cells
+        # The second rounding gives 0.3, where three steps of 0.1 do not.
+        decimals = _MOST_DECIMALS - min(int(np.log10(self.step)), 0)
+        return np.round(self.origin + self.step * np.round((cells - self.origin) / self.step), decimals)
 
     def _forward(self, cells: np.ndarray) -> np.ndarray:
         slopes, beyond = self._slopes(cells, self.values), self._beyond(cells, self.values)
@@ -95,12 +104,15 @@ def _piles(counts: np.ndarray, segments: int) -> np.ndarray:
 
 
 def _step(values: np.ndarray, piled: bool) -> float:
-    """The spacing of whole numbers, or the least gap where values pile up. Others need none."""
-    gaps, least = np.diff(values), _ROUNDING * np.abs(values).max()
-    if least < 1 and not (values % 1).any():
-        return float(np.gcd.reduce(gaps.astype(np.int64)))
-    gaps = gaps[gaps > least]
-    return float(f"{gaps.min():.9g}") if piled and len(gaps) else 0.0
+    """The spacing of whole numbers and, if values pile up, that of decimals or else the least gap."""
+    for decimals in range(1 + _MOST_DECIMALS * piled):
+        shifted = values * 10**decimals
+        whole = np.round(shifted)
+        if np.abs(whole).max() < 1 / _ROUNDING and np.allclose(whole, shifted, _SINGLE * piled, 0):
+            return float(np.gcd.reduce(np.diff(whole).astype(np.int64)) / 10**decimals)
+    gaps = np.diff(values)
+    gaps = gaps[gaps > _ROUNDING * np.abs(values).max()]
+    return float(gaps.min()) if piled and len(gaps) else 0.0
 
 
 @dataclass(frozen=True, eq=False)

@@ -69,6 +69,13 @@ def test_samples_have_the_marginals_and_the_relation_of_the_data(kind):
         assert (drawn["y"] == 0).mean() == pytest.approx((data["y"] == 0).mean(), abs=0.02)
 
 
+def test_a_few_unevenly_spaced_decimals_are_sampled_as_they_are():
+    speeds = np.random.default_rng(0).choice([31.7, 39.6, 55.5, 71.3], 600)
+    model = ps.fit({"x": speeds}, ps.Graph(nodes=["x"]), score=ps.RankBic())
+    assert np.isin(model.sample(2000)["x"], speeds).mean() > 0.99
+    assert model.log_likelihood({"x": speeds}) / 600 == pytest.approx(np.log(0.25 / 0.1), abs=0.02)
+
+
 def test_ordered_levels_are_a_probit_regression():
     data = awkward("ratings").with_columns(x=awkward("lognormal")["x"].log())
     model = ps.fit(ps.Table(data, ordinal="y"), XY, 0)

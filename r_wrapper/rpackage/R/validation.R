@@ -54,7 +54,7 @@ plain_folds <- function(folds, rows) {
 print.ps_cv <- function(x, ...) {
   run <- if (inherits(x, "bn.kcv.list")) x[[1]] else x
   about <- attr(run, "pyscore")
-  subject <- if (is.null(about$score)) "a fixed graph" else format(about$score, most = most_listed)
+  subject <- if (is.null(about$method)) "a fixed graph" else format(about$score, most = most_listed)
   if (!is.null(about$score)) subject <- paste0(subject, ", by ", about$method)
   rows <- format(about$rows, big.mark = ",", scientific = FALSE)
   cat("Cross-validation (", attr(run, "method"), ") of ", subject, ", on ", rows, " rows\n", sep = "")

@@ -10,7 +10,9 @@ ps_cv(data, x = NULL, score = NULL, method = "auto", folds = 10, repeats = 1,
 \arguments{
 \item{data}{A data frame or a matrix: see \link{pyscore-package}.}
 \item{x}{A \code{bn} or a \code{bn.fit}. Without one, a graph is learned inside each fold.}
-\item{score}{A score, such as \code{bdeu()}, or its name. With \code{NULL}, the columns decide.}
+\item{score}{A score, such as \code{bdeu()}, or its name. It also says how columns are modelled for the loss,
+even with a graph. With \code{NULL}, each fold's training rows decide, and may rank columns or bend effects, which
+\code{fitted} and \code{bn.cv} do not.}
 \item{method, whitelist, blacklist, max_parents, maxp}{As in \code{\link{ps_learn}}.}
 \item{folds}{How many, or a list of vectors of held-out row numbers.}
 \item{repeats}{How many times to split the rows afresh.}

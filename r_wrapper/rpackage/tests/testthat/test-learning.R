@@ -72,7 +72,7 @@ test_that("ps_cv gives bn.cv's losses", {
   expect_same_graph(ours[[1]]$graph, hc(few[-(1:100), ]))
   expect_refusal(ps_cv(few, truth, folds = list(1:3, 3:5)), "Row 3 is in folds twice")
   expect_refusal(ps_cv(few, truth, folds = list(0:3)), "numbered from 1 to 500")
-  expect_refusal(ps_cv(few, truth, bdeu()), "would play no part")
+  expect_refusal(ps_cv(few, truth, method = "hc"), "would play no part")
 })
 
 test_that("bnlearn reads and plots repeated runs", {

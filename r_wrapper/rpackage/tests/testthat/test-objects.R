@@ -138,7 +138,8 @@ test_that("folds behave as bn.cv's do", {
     ours <- ps_cv(data, score = case[[2]], method = "hc", folds = folds, prior_size = prior)
     expect_length(expect_alike(on_folds, ours, theirs("hc"), data), 0)
     dag <- hc(data)
-    expect_length(expect_alike(on_folds, ps_cv(data, dag, folds = folds, prior_size = prior), theirs(dag), data), 0)
+    fixed <- ps_cv(data, dag, case[[2]], folds = folds, prior_size = prior)
+    expect_length(expect_alike(on_folds, fixed, theirs(dag), data), 0)
   }
   runs <- ps_cv(marks, "bic-g", folds = 3, repeats = 2)
   expect_s3_class(custom.strength(runs), "bn.strength")
