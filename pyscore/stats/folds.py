@@ -50,6 +50,13 @@ class Folds:
         """A fold's training rows and its held-out rows, each as a table of its own."""
         return _Side(self, number, held_out=False), _Side(self, number, held_out=True)
 
+    def whole(self) -> Statistics:
+        """Of all rows, with no second pass for their moments."""
+        statistics = Statistics(self.dataset)
+        if self._moments:
+            statistics.moments = merged(self._moments)
+        return statistics
+
     def complement(self, fold: Fold) -> Fold:
         left = self.dataset.units - np.bincount(*fold, self.dataset.length).astype(np.int64)
         return Fold(np.flatnonzero(left), left[left > 0])

@@ -17,7 +17,7 @@ from pyscore.table import as_table
 from pyscore.validation.fitting import graph_notes
 from pyscore.validation.folds import DEFAULT_FOLDS, make_folds
 from pyscore.validation.held_out import Outcome, Split, fold_notes
-from pyscore.validation.learner import score_statistics
+from pyscore.validation.learner import doubt_notes, score_statistics
 from pyscore.validation.losses import Losses
 from pyscore.validation.tasks import run_tasks
 
@@ -64,9 +64,11 @@ def cross_validate(
                 "Leave that out, or leave the graph out to learn one in each fold."
             )
     table, subject = as_table(data), search if graph is None else as_graph(graph)
-    statistics, whole_score, notes = score_statistics(table, score, subject)
+    statistics, whole_score, notes = score_statistics(table, score, subject, doubted=False)
     named = None if score is None else whole_score
     plan = make_folds(statistics.dataset, folds, repeats, holdout, search.seed)
+    if named:
+        notes = doubt_notes(named, plan[0].whole())
     items = [(repeat, fold) for repeat, own in enumerate(plan) for fold in range(len(own.folds))]
     shared = plan, subject, named, prior_size
     outcomes, warned = run_tasks("Cross-validating", "fold", _outcome, items, shared, executor)

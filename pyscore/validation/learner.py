@@ -51,9 +51,9 @@ def needs_equivalence(subject: Graph | Search) -> bool:
 
 
 def score_statistics(
-    table: Table, score: Any, subject: Graph | Search
+    table: Table, score: Any, subject: Graph | Search, doubted: bool = True
 ) -> tuple[Statistics, Score, tuple[str, ...]]:
-    """The columns of a graph or a search, the score, and why it was chosen or else is in doubt."""
+    """The columns of a graph or a search, the score, and why it was chosen or else is `doubted`."""
     columns = subject.nodes if isinstance(subject, Graph) else None
     if score is None:
         default = choose_score(table, columns, equivalent=needs_equivalence(subject))
@@ -65,5 +65,11 @@ def score_statistics(
             "the same graph. Choose a built-in score, or subclass Score."
         )
     statistics = score.statistics(table, columns, None)
+    return statistics, score, doubt_notes(score, statistics) if doubted else ()
+
+
+def doubt_notes(score: Score, statistics: Statistics) -> tuple[str, ...]:
+    """Warn where the data contradicts a named score."""
     # On a copy, so that the table's own statistics still warn of the errors that the score leaves out.
-    return statistics, score, warn_of_doubts(quietly_recoded(score, Statistics(statistics.dataset)))
+    recoded = quietly_recoded(score, Statistics(statistics.dataset))
+    return warn_of_doubts(recoded if recoded.recoding else statistics)
