@@ -194,6 +194,11 @@ class Statistics:
         """Of the design columns. With missing values they are estimated, by EM."""
         return self._moments_and_notes[0]
 
+    @property
+    def has_moments(self) -> bool:
+        """Whether they have been taken, and so cost nothing more."""
+        return "moments" in vars(self)
+
     @cached
     def _moments_and_notes(self) -> tuple[Moments, tuple[str, ...]]:
         source = self._source

@@ -27,8 +27,9 @@ def bind(
         default = choose_score(table, columns, executor, equivalent)
         return Scorer(default.score, default.statistics, default.notes)
     score = as_score(score)
-    statistics = score.statistics(table, columns, executor)
-    return Scorer(score, statistics, warn_of_doubts(score.recoded(statistics)))
+    scorer = Scorer(score, score.statistics(table, columns, executor))
+    scorer.notes += warn_of_doubts(scorer.statistics)
+    return scorer
 
 
 def choose_score(

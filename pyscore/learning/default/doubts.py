@@ -7,7 +7,7 @@ import numpy as np
 from pyscore.errors import listed
 from pyscore.learning.default.findings import Role, examine
 from pyscore.scores._gaussian import MOST_PRECOMPUTED
-from pyscore.stats.derived import gross_rows_note
+from pyscore.stats.derived import gross_rows_note, selected
 from pyscore.stats.statistics import Statistics
 
 _KURTOSIS = 7  # A row that is gross in two columns gives their edge about the kurtosis that it adds to 3.
@@ -41,8 +41,10 @@ def doubts(statistics: Statistics) -> Iterator[str]:
 
 def _may_have_outliers(statistics: Statistics) -> bool:
     """The moments, which a Gaussian score takes anyway, clear most tables with no second look at the rows."""
-    if statistics.discrete.any() or len(statistics.names) > MOST_PRECOMPUTED:
+    measured = ~statistics.discrete
+    if measured.sum() > MOST_PRECOMPUTED:
         return True
-    moments = statistics.moments
+    source = statistics if statistics.has_moments else selected(statistics, measured)
+    moments, wanted = source.moments, np.repeat(~source.discrete, source.widths)
     with np.errstate(all="ignore"):
-        return not (moments.fourth * moments.rows <= _KURTOSIS * moments.scatter.diagonal() ** 2).all()
+        return not (moments.fourth * moments.rows <= _KURTOSIS * moments.scatter.diagonal() ** 2)[wanted].all()
