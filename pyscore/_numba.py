@@ -23,7 +23,7 @@ from platformdirs import user_cache_dir
 _config: Any = numba.config
 COMPILING = not _config.DISABLE_JIT
 OPTIONS: Any = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-RECORD_BYTES = 4096  # An array takes 56 to 88 of them.
+RECORD_BYTES = 16_384  # An array takes 56 to 88 of them.
 
 records: list[type] = []
 """The NamedTuple classes whose methods compiled code may call."""

@@ -14,7 +14,7 @@ MISFIT_FREEDOM = _SHAPE_TERMS**2
 _BENDS_WITHIN = 2.0  # standard deviations; further out, a polynomial would rest on a few rows
 _LEAST_DEPARTURE = 0.01  # Ranks that correlate with the values at r² above 0.99 would change nothing.
 _SIGNIFICANCE = 1e-3  # for a whole table
-SPLINE_TERMS = 4
+SPLINE_TERMS = 5
 
 
 class Association(NamedTuple):
@@ -148,6 +148,15 @@ def bend(cause: np.ndarray, effect: np.ndarray, groups: np.ndarray) -> Bend:
     effect = _orthonormal(within(groups, effect)[None, None])[0, 0]
     loadings = terms @ effect
     return Bend(loadings[0] ** 2, (loadings[1:] ** 2).sum(), effect - loadings @ terms)
+
+
+def interaction(cause: np.ndarray, effect: np.ndarray, groups: np.ndarray) -> float:
+    """The share of the variance within groups that a slope for each explains, and one slope does not."""
+    cause, effect = within(groups, cause), within(groups, effect)
+    products, squares = np.bincount(groups, cause * effect), np.bincount(groups, cause * cause) + 1e-9
+    return float(
+        ((products**2 / squares).sum() - products.sum() ** 2 / squares.sum()) / (effect @ effect + 1e-9)
+    )
 
 
 def _standardised(numbers: np.ndarray) -> np.ndarray:

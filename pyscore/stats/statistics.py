@@ -56,6 +56,7 @@ class Statistics:
         self.discrete = np.array([levels is not None for levels in self.levels], bool)
         self.widths = widths_of(self.levels)
         self.has_rows = not isinstance(source, Covariance)
+        self.is_streamed = isinstance(source, Stream)
         self.has_sampling_weights = not isinstance(source, Covariance) and source.weight_kind == "sampling"
         self.order = getattr(source, "order", ("none",) * len(self.names))
         self.declared = getattr(source, "declared", (False,) * len(self.names))

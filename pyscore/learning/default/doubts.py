@@ -47,4 +47,6 @@ def _may_have_outliers(statistics: Statistics) -> bool:
     source = statistics if statistics.has_moments else selected(statistics, measured)
     moments, wanted = source.moments, np.repeat(~source.discrete, source.widths)
     with np.errstate(all="ignore"):
-        return not (moments.fourth * moments.rows <= _KURTOSIS * moments.scatter.diagonal() ** 2)[wanted].all()
+        return not (moments.fourth * moments.rows <= _KURTOSIS * moments.scatter.diagonal() ** 2)[
+            wanted
+        ].all()

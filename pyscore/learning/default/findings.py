@@ -44,6 +44,8 @@ class Findings:
     roles: list[Role]
     curved: list[int] = field(default_factory=list)
     trimmed: list[int] = field(default_factory=list)
+    grouped: bool = False
+    """Whether slopes differ between groups. A table is then taken to have no curves."""
 
     def having(self, *roles: Role) -> list[int]:
         return [at for at, role in enumerate(self.roles) if role in roles]
@@ -75,22 +77,30 @@ def examine(statistics: Statistics) -> Findings:
     suspect = np.any([np.zeros(len(rows), bool), *gross.values()], axis=0)
     sound = cells[:, ~suspect] if 0 < suspect.mean() < 0.5 else cells
     inferred, curved = ~levelled & ~np.array(statistics.declared), np.zeros(len(roles), bool)
+    grouped = 0
     with serial_blas():
         for block in np.array_split(np.arange(len(roles)), -(-len(roles) // _BLOCK)):
-            roles[block], curved[block] = _screened(sound[block], roles[block], open_[block], inferred[block])
+            found = _screened(sound[block], roles[block], open_[block], inferred[block])
+            roles[block], curved[block], grouped = *found[:2], grouped + found[2]
     categorical = (roles == Role.CATEGORY) | (roles == Role.CODES)
     gross = {at: marks for at, marks in gross.items() if not categorical[at]}
     trimmed = _errors(gross, cells, np.flatnonzero(categorical))
     for at in gross.keys() - trimmed:
         if inferred[at] and roles[at] in (Role.MEASUREMENT, Role.STRAIGHT):
             roles[at] = Role.SKEWED
+    # Such slopes look like curves in places. They need the rows, which a stream does not keep.
+    if grouped > (curved.sum() > 1) and not statistics.is_streamed:
+        return Findings(roles.tolist(), [], trimmed, grouped=True)
     return Findings(roles.tolist(), np.flatnonzero(curved).tolist(), trimmed)
 
 
 def _screened(
     cells: np.ndarray, roles: np.ndarray, open_: np.ndarray, inferred: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The columns' roles, and which have curved effects. `inferred` marks the undeclared measurements."""
+) -> tuple[np.ndarray, np.ndarray, int]:
+    """The columns' roles, which have curved effects, and how many slopes differ between groups.
+
+    `open_` marks the undecided columns, and `inferred` the measurements that were not declared.
+    """
     levelled = roles != Role.MEASUREMENT
     screening = Screening(cells, ~levelled)
     few = screening.distinct <= min(_MOST_CODES, screening.rows / _ROWS_A_CODE)
@@ -104,7 +114,7 @@ def _screened(
     ranked = shapes.ranked(odd, graded)
     roles[odd] = Role.STRAIGHT
     roles[odd & ranked] = Role.SKEWED
-    return roles, shapes.curved(ranked)
+    return roles, shapes.curved(ranked), shapes.grouped()
 
 
 def _errors(gross: dict[int, np.ndarray], cells: np.ndarray, categorical: np.ndarray) -> list[int]:

@@ -1,4 +1,4 @@
-"""Which measurements to rank, and whose effects bend.
+"""Which measurements to rank, whose effects bend, and whether slopes differ between groups.
 
 The right reading is the one under which, in one direction or the other, a pair's residuals no longer depend
 on the cause. A better fit is no guide: ranks and curves both fit skewed noise better, and invent edges.
@@ -9,7 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyscore.stats.screening import MISFIT_FREEDOM, SPLINE_TERMS, Screening, bend, off_the_line, within
+from pyscore.stats.screening import (
+    MISFIT_FREEDOM,
+    SPLINE_TERMS,
+    Screening,
+    bend,
+    interaction,
+    off_the_line,
+    within,
+)
 
 _MOST_TIED = 0.1  # With a larger share on one value, residuals lie on a lattice and tell nothing.
 # In standard deviations of the misfit. Ranks are the safer reading, so they win a tie.
@@ -19,6 +27,9 @@ _LEAST_BEND = 0.1  # of the line's gain; a slighter bend changes no edge
 _LEFT_BY_A_CURVE = 0.2  # of a pair's misfit
 _LEFT_BY_CURVES = 0.7  # of the table's
 _CURVED_TABLE = 0.25  # With this share of its pairs bent, others will be too, however slightly.
+_LEAST_INTERACTION = 0.05  # of the variance; a category that both measurements cause makes less
+_PARTNERS = 3
+_MOST_KURTOSIS = 12  # More, in a table of ranked columns, is stray values, to which the misfit is blind.
 _LEAST_GROUP = 20  # rows outside a column's commonest level, for a curve to be told from a coincidence
 
 
@@ -54,6 +65,8 @@ class Shapes:
         pairs = [pair for pair in pairs if doubtful[list(pair)].any()]
         if total(ranked & ~doubtful, pairs) < total(ranked, pairs) - _TABLE_MARGIN:
             ranked &= ~doubtful
+        elif doubtful.any():
+            doubtful &= (self._screening.standard**4).mean(axis=1) < _MOST_KURTOSIS
         for column in 2 * np.flatnonzero(doubtful).tolist():  # The second round sees the first one's changes.
             own, other = [pair for pair in pairs if column in pair], ranked.copy()
             other[column] ^= True
@@ -79,15 +92,41 @@ class Shapes:
         pairs = [(a, b) for a, b in screening.pairs if not (categorical[a] or categorical[b])]
         likely = np.maximum(bends, bends.T) > screening.chance(2) / 2
         curves = [curve for pair in pairs if likely[pair] and (curve := self._curve(*pair, ranked))]
-        found[[curve.cause for curve in curves if curve.hidden]] = True
         # Skewed noise bends every pair when it is read backwards, so one clean curve among them is luck.
         before, after = np.sqrt([(curve.before, curve.after) for curve in curves]).reshape(-1, 2).sum(axis=0)
-        if after < _LEFT_BY_CURVES * before:
-            causes = [curve.cause for curve in curves if curve.hidden or curve.clean]
-            found[causes] = True
-            if len(causes) >= max(_CURVED_TABLE * len(pairs), 2):
-                return ~categorical
-        return found
+        causes = [
+            curve.cause
+            for curve in curves
+            if curve.hidden or (curve.clean and after < _LEFT_BY_CURVES * before)
+        ]
+        found[causes] = True
+        return ~categorical if len(causes) >= max(_CURVED_TABLE * len(pairs), 2) else found
+
+    def grouped(self) -> int:
+        """How many pairs of measurements have a slope that differs between the levels of a category."""
+        if self._lattice.all() or not self._categorical.any():
+            return 0
+        affinity = self._screening.affinity * np.outer(~self._lattice, ~self._lattice)
+        partners = np.argsort(-affinity)[:, :_PARTNERS].tolist()
+        pairs = {(min(a, b), max(a, b)) for a, own in enumerate(partners) for b in own if affinity[a, b]}
+        return sum(self._interacts(a, b) for a, b in pairs)
+
+    def _interacts(self, a: int, b: int) -> bool:
+        screening = self._screening
+        ties = (screening.affinity[a] + screening.affinity[b]) * self._categorical
+        for category in filter(ties.__getitem__, np.argsort(-ties)[:2].tolist()):
+            groups, first, second = screening.codes(category), screening.scores[a], screening.scores[b]
+            # On both scales, since a shift on the one stretches the slope on the other.
+            share = min(
+                interaction(cells[a], cells[b], groups) for cells in (screening.standard, screening.scores)
+            )
+            notable = share > max(_LEAST_INTERACTION, 2 * screening.chance(groups.max()) / screening.rows)
+            # Groups that lie along one curve have different slopes too.
+            if notable and share > max(
+                bend(first, second, groups).curved, bend(second, first, groups).curved
+            ):
+                return True
+        return False
 
     def _hides_category(self, cause: int, effect: int) -> bool:
         line, *bends = self._screening.strengths[cause, :, effect].sum(axis=1)
