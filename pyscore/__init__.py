@@ -6,7 +6,7 @@ from pyscore._example import example
 from pyscore.errors import PyscoreError, PyscoreWarning, SingularityWarning
 from pyscore.graph import Graph, Knowledge, compare, read_graph, read_knowledge, write_graph, write_knowledge
 from pyscore.learning import Learned, learn, score_graph
-from pyscore.network import Model
+from pyscore.network import Model, random_model, read_model, write_model
 from pyscore.report import GraphScore
 from pyscore.scorer import Scorer
 from pyscore.scores import SCORES, Score, make_score
@@ -45,14 +45,17 @@ __all__ = [
     "fit",
     "learn",
     "make_score",
+    "random_model",
     "read_covariance",
     "read_graph",
     "read_knowledge",
+    "read_model",
     "score_graph",
     "tune",
     "write_covariance",
     "write_graph",
     "write_knowledge",
+    "write_model",
 ]
 
 # Every score is a public name, with no list to keep up.

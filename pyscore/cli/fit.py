@@ -1,24 +1,30 @@
 from argparse import ArgumentParser, Namespace
 
 from pyscore.cli import options, validating
-from pyscore.cli.paths import Input
+from pyscore.cli.paths import Input, Output
 from pyscore.graph import read_graph
+from pyscore.network.formats.files import write_model, writer_of
 from pyscore.validation import fit
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.epilog = "Example: pyscore fit cells.csv cells.dot --prior-size 0"
+    parser.epilog = "Example: pyscore fit cells.csv cells.dot --output cells.json"
     options.add_data(parser)
     parser.add_argument(
         "graph", type=Input, metavar="GRAPH", help="a graph file, in any format that 'score' reads"
     )
     options.add_score(parser)
     validating.add_prior_size(parser)
+    parser.add_argument(
+        "--output", type=Output, metavar="FILE", help="save the model as .json or, if it is discrete, as .bif"
+    )
     validating.add_outputs(parser)
 
 
 def run(arguments: Namespace) -> None:
-    validating.check_outputs(arguments)
+    validating.check_outputs(arguments, writer_of)
     table, graph = options.table_of(arguments), read_graph(arguments.graph)
     model = fit(table, graph, arguments.prior_size, score=options.score_of(arguments, table, graph.nodes))
+    if arguments.output:
+        write_model(model, arguments.output)
     validating.report(model, arguments)

@@ -2,6 +2,7 @@
 
 import io
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
 from pathlib import Path
 
 from pyscore._files import write_bytes
@@ -40,10 +41,10 @@ def add_outputs(parser: ArgumentParser, graph: str | None = None) -> None:
     options.add_json(parser)
 
 
-def check_outputs(arguments: Namespace) -> None:
+def check_outputs(arguments: Namespace, check_name: Callable[[str], object] = format_of) -> None:
     """Called first, so that long work is not lost to a misspelt name."""
     if arguments.output:
-        format_of(arguments.output)
+        check_name(arguments.output)
     if arguments.plot and Path(arguments.plot).suffix.lower() not in _PICTURES:
         raise PyscoreError(f"--plot cannot write {arguments.plot!r}. End the name in {', '.join(_PICTURES)}.")
 

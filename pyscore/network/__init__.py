@@ -1,11 +1,13 @@
 """Bayesian networks with parameters: distributions, the network of them, and fitting it to rows."""
 
+from pyscore.network.formats.files import read_model, write_model
 from pyscore.network.gaussian import Line, LinearGaussian
 from pyscore.network.logistic import Logistic
 from pyscore.network.model import Model
 from pyscore.network.node import Node
 from pyscore.network.probability_table import ProbabilityTable
 from pyscore.network.probit import OrderedProbit
+from pyscore.network.simulation import random_model
 from pyscore.network.transforms import LevelScores, NormalScores
 
 __all__ = [
@@ -18,4 +20,7 @@ __all__ = [
     "NormalScores",
     "OrderedProbit",
     "ProbabilityTable",
+    "random_model",
+    "read_model",
+    "write_model",
 ]

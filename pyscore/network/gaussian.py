@@ -27,6 +27,8 @@ class Line:
     slopes: Sequence[float] | np.ndarray
     variance: float
     centre: np.ndarray | float = 0.0
+    errors: np.ndarray | None = None
+    """The standard errors of the intercept and the slopes, or NaN where rows cannot tell."""
 
     @property
     def intercept(self) -> float:

@@ -19,6 +19,7 @@ class Logistic:
     centre: np.ndarray | float = 0.0
     design: Design = field(default_factory=Design)
     new_level: float = 0.0  # the chance given to a level that the node lacks
+    errors: np.ndarray | None = None  # the standard errors of `log_odds`, row after row
 
     def log_density(self, outcome: np.ndarray, parents: Parents) -> np.ndarray:
         from scipy.special import log_softmax

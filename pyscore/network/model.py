@@ -66,10 +66,11 @@ class Model(Displayed):
         self.dag = Graph(edges, self.names)
         self.parents = tuple(tuple(positions[parent] for parent in node.parents) for node in self._nodes)
         """Per node: positions in `names`."""
-        for family in self._families():
+        for family in self.families():
             check_shape(*family)
 
-    def _families(self) -> Iterable[tuple[Node, list[Node]]]:
+    def families(self) -> Iterable[tuple[Node, list[Node]]]:
+        """Each node, with its parents."""
         return zip(
             self._nodes, ([self._nodes[parent] for parent in own] for own in self.parents), strict=True
         )
@@ -141,7 +142,7 @@ class Model(Displayed):
     def coefficient_rows(self) -> list[Row]:
         return [
             self._with_scale(row, node)
-            for node, parents in self._families()
+            for node, parents in self.families()
             for row in parameters.coefficient_rows(node, parents)
         ]
 
@@ -150,7 +151,7 @@ class Model(Displayed):
 
     @cached_property
     def probability_rows(self) -> list[Row]:
-        return [row for family in self._families() for row in parameters.probability_rows(*family)]
+        return [row for family in self.families() for row in parameters.probability_rows(*family)]
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values, ready for JSON."""

@@ -30,6 +30,11 @@ class Node(NamedTuple):
     """If it is ranked. Children then take its normal score as a continuous parent, and a Gaussian
     `distribution` is that of the score."""
 
+    @property
+    def is_categorical(self) -> bool:
+        """Whether its children take it as a discrete parent."""
+        return self.levels is not None and not self.transform
+
     def log_density(self, outcome: np.ndarray, parents: Parents) -> np.ndarray:
         """Of values in the node's own units, or of codes."""
         own, transform = self.distribution, self.transform
@@ -62,6 +67,10 @@ def check_shape(node: Node, parents: Sequence[Node]) -> None:
     """Refuse a distribution that was made for other levels or other parents."""
     own, (continuous, discrete) = node.distribution, parent_labels(parents)
     sizes, levels = [len(labels) for labels in discrete], len(node.levels or ())
+
+    for what, words in ("parent", node.parents), ("level", node.levels or ()):
+        if len(set(words)) < len(words):
+            raise PyscoreError(f"{node.name!r} has a {what} twice, among {listed(words)}. List each once.")
 
     def within(configurations: np.ndarray) -> bool:
         return len(configurations) == len(sizes) and bool((sizes > configurations.T).all())

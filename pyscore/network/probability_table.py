@@ -1,5 +1,7 @@
 """The distribution of a discrete node with discrete parents."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
@@ -11,6 +13,30 @@ from pyscore.stats.configurations import positions_among
 from pyscore.stats.contingency import Contingency
 
 _SLACK = 1e-6  # Published tables are rounded, to six digits or more.
+_MOST_CELLS, _MOST_PARENTS = 20_000_000, 60  # in a full table. An array has at most 64 axes.
+
+
+def all_configurations(sizes: Sequence[int]) -> np.ndarray:
+    """A (parent, configuration) array, in which the last parent changes most quickly."""
+    grid = np.empty((len(sizes), math.prod(sizes)), np.uint16)
+    for at, size in enumerate(sizes):
+        grid[at].reshape(math.prod(sizes[:at]), size, -1)[:] = np.arange(size)[:, None]
+    return grid
+
+
+def check_size(name: str, sizes: Sequence[int], levels: int) -> None:
+    """Refuse to write out every configuration of too many parents."""
+    if len(sizes) > _MOST_PARENTS or math.prod(sizes) * levels > _MOST_CELLS:
+        raise PyscoreError(
+            f"With {len(sizes):,} parents, the full table of {name!r} is too large: the limits are "
+            f"{_MOST_CELLS:,} cells and {_MOST_PARENTS} parents. Give it fewer parents."
+        )
+
+
+def check_probabilities(rows: np.ndarray) -> None:
+    if (wrong := ~(abs(rows.sum(axis=1) - 1) <= _SLACK) | (rows < 0).any(axis=1)).any():
+        found = rows[wrong][0].tolist()
+        raise PyscoreError(f"{found} are no probabilities. Give numbers from 0 that sum to 1.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,12 +58,10 @@ class ProbabilityTable:
         """
         values = np.array(values, float, ndmin=1)
         probabilities = values.reshape(-1, values.shape[-1])
-        totals = probabilities.sum(axis=1, keepdims=True)
-        if (wrong := ~(abs(totals - 1) <= _SLACK) | (probabilities < 0)).any():
-            found = probabilities[wrong.any(axis=1)][0].tolist()
-            raise PyscoreError(f"{found} are no probabilities. Give numbers from 0 that sum to 1.")
-        grid = np.indices(values.shape[:-1], np.uint16).reshape(values.ndim - 1, len(probabilities))
-        return cls(grid, probabilities / totals)
+        check_probabilities(probabilities)
+        return cls(
+            all_configurations(values.shape[:-1]), probabilities / probabilities.sum(axis=1, keepdims=True)
+        )
 
     def log_density(self, outcome: np.ndarray, parents: Parents) -> np.ndarray:
         with np.errstate(divide="ignore"):

@@ -20,6 +20,7 @@ class OrderedProbit:
     centre: np.ndarray | float = 0.0
     design: Design = field(default_factory=Design)
     new_level: float = 0.0  # the chance given to a level that the node lacks
+    errors: np.ndarray | None = None  # the standard errors of the uncentred thresholds, and of the slopes
 
     def log_density(self, outcome: np.ndarray, parents: Parents) -> np.ndarray:
         known, bounds = outcome <= len(self.thresholds), np.r_[-np.inf, self.thresholds, np.inf]

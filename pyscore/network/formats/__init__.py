@@ -1,0 +1,1 @@
+"""Model files: our own JSON, which holds any model exactly, and BIF."""
