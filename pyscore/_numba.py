@@ -112,12 +112,14 @@ def popcount(typing: Any, word: Any) -> Any:
     return types.int64(types.uint64), lambda context, builder, _, values: builder.ctpop(values[0])
 
 
-@intrinsic
-def record_at(typing: Any, pointer: Any) -> Any:
+def _record_at(typing: Any, pointer: Any) -> Any:
     """`pointer[0]`, which numba gets wrong for a record that holds a bool."""
     return pointer.dtype(pointer), lambda context, builder, _, values: context.unpack_value(
         builder, pointer.dtype, values[0]
     )
+
+
+record_at: Any = intrinsic(_record_at)
 
 
 def storer(entry: Callable[..., Any], signature: Any) -> Any:
@@ -129,7 +131,7 @@ def storer(entry: Callable[..., Any], signature: Any) -> Any:
 
         def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
             if context.get_abi_sizeof(context.get_data_type(record)) > RECORD_BYTES:
-                raise TypeError("A kernel can hold about 50 arrays at most.")
+                raise TypeError("A kernel can hold about 200 arrays at most.")
             place = builder.inttoptr(values[1], context.get_data_type(record).as_pointer())
             context.pack_value(builder, record, values[0], place)
             dispatcher = numba.njit(**OPTIONS | {"no_cpython_wrapper": True})(entry)

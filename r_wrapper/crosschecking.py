@@ -13,6 +13,7 @@ from pyscore.r_wrapper.arguments import Plain, held_out_counts, plain_columns, p
 from pyscore.report import GraphScore
 from pyscore.scores import as_score
 from pyscore.scores.base import NoCounterpart
+from pyscore.scores.degenerate_gaussian import DegenerateGaussianBic
 from pyscore.table import Dataset, as_table
 
 if TYPE_CHECKING:
@@ -73,7 +74,7 @@ def _cross_validated(table: ps.Table, dataset: Dataset, dag: ps.Graph, folds: in
         return ps.cross_validate(
             as_scored,
             dag,
-            ps.DegenerateGaussianBic(),
+            DegenerateGaussianBic(),
             folds=folds,
             prior_size=float(not continuous),
             seed=seed,

@@ -60,7 +60,7 @@ def _about(inputs: Inputs, result: Any, score: ps.Score | None) -> Plain:
 def cross_validate(data: Plain, graph: Plain | None, score: Plain | None, search: Plain, fit: bool) -> Plain:
     inputs = Inputs(data, score)
     fixed = None if graph is None else graph_from(graph)
-    used = inputs.score(fixed and fixed.nodes, search["method"])
+    used = inputs.score(None if fixed is None else fixed.nodes, search["method"])
     result = ps.cross_validate(inputs.table, fixed, used, **inputs.search(search, fixed is None))
     return {
         "tests": [held + 1.0 for held in result.held_out],

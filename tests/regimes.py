@@ -143,6 +143,24 @@ def poisson(rng, parents, rows):
     return x
 
 
+def by_group(rng, parents, rows):
+    """Each combination of a measurement's categorical parents has its own line."""
+    columns, sizes = {}, np.where(rng.random(len(parents)) < 0.35, rng.integers(2, 4, len(parents)), 0)
+    for node, given in enumerate(parents):
+        groups, measured = [a for a in given if sizes[a]], [a for a in given if not sizes[a]]
+        cell = np.ravel_multi_index([columns[a] for a in groups], sizes[groups]) if groups else 0
+        cells = int(np.prod(sizes[groups]))
+        drive = (rng.normal(size=cells)[cell] + np.zeros(rows)) * bool(groups)
+        for a in measured:
+            drive += slopes(rng, cells)[cell] * columns[a]
+        if sizes[node]:
+            odds = np.outer(drive, np.linspace(-1, 1, sizes[node])) + rng.gumbel(size=(rows, sizes[node]))
+            columns[node] = odds.argmax(1)
+        else:
+            columns[node] = standard(drive + rng.normal(size=rows))
+    return pd.DataFrame({node: words(own) if sizes[node] else own for node, own in columns.items()})
+
+
 def bad_patch(rng, x):
     x[np.ix_(rng.choice(len(x), 5), rng.choice(x.shape[1], 7, replace=False))] = 999
     return x
@@ -187,6 +205,13 @@ REGIMES = {
     "five half-bad rows": (15, 1000, 1.3, lambda r, g, n: bad_patch(r, linear(r, g, n))),
     "-99 for missing": (15, 1000, 1.3, lambda r, g, n: spoil(r, linear(r, g, n), 0.004, lambda s: -99)),
     "one U-shape": (15, 1000, 1.3, one_u_shape),
+    "slopes by group": (15, 2000, 1.3, by_group),
+    "mild stray values": (
+        15,
+        1000,
+        1.3,
+        lambda r, g, n: spoil(r, linear(r, g, n), 0.01, lambda s: r.normal(0, 6, s)),
+    ),
     "curved and lognormal": (12, 2000, 1.3, lambda r, g, n: np.exp(curved(r, g, n))),
 }
 

@@ -119,6 +119,7 @@ class ColumnsField(Field):
             options.insert(1, ("(all that apply)", self._ALL))
         entry = ui.SelectMultiple(options=options, rows=min(len(options), _LIST_ROWS))
         super().__init__(parameter.name, entry, send, parameter)
+        self.children: tuple[ui.Widget, ...]
         self.fold = ui.Accordion([ui.VBox(self.children)])
         self.children = (self.fold,)
 

@@ -1,4 +1,4 @@
-"""The location model (Olkin and Tate 1961), which MixedBic, RankBic and CurvedBic share.
+"""The location model (Olkin and Tate 1961), which MixedBic and its kin share.
 
 A set of variables has the multinomial likelihood of its discrete members, and the Gaussian likelihood of
 its continuous members regressed on the indicators of the discrete ones. A family's likelihood is that of

@@ -24,7 +24,7 @@ class GroupedBic(MixedBic):
     >>> data = {"group": list("ab" * 10), "x": [x + 0.5 for x in range(20)]}
     >>> data["y"] = [(x - 10) * (-1) ** x + x % 3 for x in range(20)]
     >>> round(GroupedBic().bind(data).gain("x", "y", ["group"]), 1)
-    0.0
+    66.8
     """
 
     name = "grouped-bic"
@@ -55,9 +55,8 @@ class Grouped(NamedTuple):
             grouped |= discrete[parent]
         if grouped and not discrete[node]:
             own_fit, own_count, _, _, exact = self.separate.terms(node, parents)
-            price = (
-                prices.unit * prices.log_rows * (own_count - count - 1)
-            )  # `count` leaves out the intercept.
+            added = own_count - count - 1  # `count` leaves out the intercept.
+            price = prices.unit * prices.log_rows * added
             # A group in which the node is constant, as many counts are 0, would gain without limit.
             if not exact and 2 * (own_fit - fit) > price:
                 return own_fit, own_count - 1, penalty + price, prior, singular

@@ -170,6 +170,13 @@ def test_a_u_shaped_risk_is_found():
     assert not ps.learn(data, ps.MixedBic()).dag.edges
 
 
+def test_slopes_that_cancel_between_groups_are_found():
+    x, noise, coin = np.random.default_rng(0).normal(size=(3, 1000))
+    data = {"y": np.where(coin > 0, x + 1, -x) + noise, "x": x, "sex": np.where(coin > 0, "f", "m")}
+    assert ps.learn(data).graph == ps.Graph([("x", "y"), ("sex", "y")])
+    assert len(ps.learn(data, ps.MixedBic()).dag.edges) == 1
+
+
 def test_fges_gets_a_default_that_it_can_use():
     found = ps.learn(regimes.make("curved", 0)[0], method="fges")
     assert found.score.equivalent

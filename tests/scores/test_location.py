@@ -1,4 +1,4 @@
-"""MixedBic, RankBic, CurvedBic and BasisFunctionBic against plain versions of their definitions."""
+"""The location scores and BasisFunctionBic against plain versions of their definitions."""
 
 import math
 from collections import Counter
@@ -165,6 +165,17 @@ def test_a_curve_directs_its_edge_and_a_line_does_not():
     assert found.graph == ps.Graph([("x", "y")], undirected=[("w", "x")])
     for graph in (found.graph, found.cpdag):
         assert ps.score_graph(data, graph, found.score).total == approx(found.total)
+
+
+def test_groups_get_their_own_lines_only_where_that_pays():
+    x, noise, coin = np.random.default_rng(0).normal(size=(3, 1000))
+    first = coin > 0
+    data = {"group": first, "x": x, "crossing": np.where(first, x, -x) + noise, "parallel": x + first + noise}
+    grouped, shared = ps.GroupedBic().bind(data), ps.MixedBic().bind(data)
+    assert grouped.local("parallel", ["group", "x"]) == approx(shared.local("parallel", ["group", "x"]))
+    fit = sum(gaussian_fit([data["crossing"][rows]], [x[rows]], rows.sum()) for rows in (first, ~first))
+    # A variance and a slope at 2, a level's mean at 1, and a second slope and variance at 1 each.
+    assert grouped.local("crossing", ["group", "x"]) == approx(2 * fit - 7 * math.log(1000))
 
 
 @pytest.mark.parametrize("limit", [1, 3])

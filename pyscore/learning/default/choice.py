@@ -38,8 +38,8 @@ _EXPLANATIONS = {
     Role.STRAIGHT: ("numbers", "the relations are straight, though the values are not normal", "ordinal="),
 }
 _UNFOLLOWED = (
-    "Some relations bend, or differ between groups. FGES cannot follow that, so each was taken as one straight "
-    "line. To follow it, use another method."
+    "Some relations bend, or differ between groups. FGES cannot follow that, so each was taken as one "
+    "straight line. To follow it, use another method."
 )
 
 
@@ -102,7 +102,7 @@ class Default:
         return MixedBic(**settings), f"it reads the columns as they need: {', '.join(parts)}"
 
     def _linear_score(self) -> tuple[Score, str]:
-        """By the columns' kinds alone. The penalty rises once the pairs are so many that chance would pass it."""
+        """By the columns' kinds alone. The penalty rises once chance would pass it in so many pairs."""
         discrete, variables, rows = self.statistics.discrete, len(self._names), self.statistics.rows
         reason = "rows with missing values are kept" if discrete.any() else "every column is continuous"
         if discrete.all():
