@@ -47,5 +47,5 @@ def tables(tmp_path_factory):
 def test_the_dag_is_bnlearns(tables, kind, options):
     for table in tables:
         start = ps.read_graph(table.with_suffix(".start")) if kind == "started" else None
-        found = ps.learn(table, start=start, **{"method": "hc"} | options)
+        found = ps.learn(table, start=start, **{"method": "hc", "score": "discrete-bic"} | options)
         assert found.dag == ps.read_graph(table.with_suffix(f".{kind}")), table.name
