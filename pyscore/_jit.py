@@ -40,6 +40,11 @@ def inlined(function: Function) -> Function:
     return routine(function, forceinline=True)
 
 
+def sliced(function: Function) -> Function:
+    """A routine that returns part of an array. No call can, so numba pastes its body into each caller."""
+    return numba.njit(inline="always", **OPTIONS)(function)
+
+
 def reordered(function: Function) -> Function:
     """A routine over finite numbers whose sums may be regrouped, so that they vectorise."""
     return routine(function, fastmath={"reassoc", "contract"}, forceinline=True)

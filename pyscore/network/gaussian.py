@@ -55,31 +55,39 @@ class LinearGaussian:
     def log_density(self, outcome: np.ndarray, parents: Parents) -> np.ndarray:
         logs = np.zeros(len(outcome))
         with np.errstate(over="ignore"):
-            for rows, mean, variance in self._predictions(parents):
-                if variance:  # As in the scores, a constant has nothing to explain.
-                    logs[rows] = normal_log_density((outcome[rows] - mean) ** 2, variance)
+            for rows, mean, line in self._predictions(parents):
+                if line.variance:  # As in the scores, a constant has nothing to explain.
+                    logs[rows] = normal_log_density((outcome[rows] - mean) ** 2, line.variance)
         return logs
 
     def log_chance(self, low: np.ndarray, high: np.ndarray, parents: Parents) -> np.ndarray:
         """That the outcome lies between the two."""
         logs = np.zeros(len(low))
-        for rows, mean, variance in self._predictions(parents):
-            if deviation := np.sqrt(variance):
+        for rows, mean, line in self._predictions(parents):
+            if deviation := np.sqrt(line.variance):
                 logs[rows] = log_chance((low[rows] - mean) / deviation, (high[rows] - mean) / deviation)
         return logs
 
     def draw(self, parents: Parents, random: np.random.Generator) -> np.ndarray:
         drawn: np.ndarray = random.standard_normal(parents.values.shape[1:])
-        for rows, mean, variance in self._predictions(parents):
-            drawn[rows] = mean + np.sqrt(variance) * drawn[rows]
+        for rows, mean, line in self._predictions(parents):
+            drawn[rows] = mean + np.sqrt(line.variance) * drawn[rows]
         return drawn
 
-    def _predictions(self, parents: Parents) -> Iterator[tuple[np.ndarray | slice, np.ndarray, float]]:
-        """For each line: the rows that it serves, their means and their variance."""
+    def lines_at(self, parents: Parents) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each row's mean and variance, and its slopes: (continuous parent, row), without their curves."""
+        (means, variances), slopes = np.empty((2, parents.values.shape[1])), np.empty(parents.values.shape)
+        for rows, mean, line in self._predictions(parents):
+            means[rows], variances[rows] = mean, line.variance
+            slopes[:, rows] = np.asarray(line.slopes)[: len(slopes), None]
+        return means, variances, slopes
+
+    def _predictions(self, parents: Parents) -> Iterator[tuple[np.ndarray | slice, np.ndarray, Line]]:
+        """For each line: the rows that it serves, their means, and the line."""
         served: dict[int, Any] = {-1: slice(None)}
         if self.lines:
             served = rows_by_position(positions_among(self.configurations, parents.codes))
         for position, rows in served.items():
             line = self.line if position < 0 else self.lines[position]
             columns = self.design.columns if position < 0 else self.design.continuous_columns
-            yield rows, line.mean(columns(parents.take(rows))), line.variance
+            yield rows, line.mean(columns(parents.take(rows))), line

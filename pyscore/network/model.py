@@ -1,7 +1,6 @@
 """A Bayesian network with its parameters."""
 
-import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -9,11 +8,17 @@ import numpy as np
 
 from pyscore._display import Displayed, Section, frame, records
 from pyscore._work import serial_blas
-from pyscore.errors import PyscoreError, listed, suggestion, warn, whole_number
+from pyscore.errors import PyscoreError, suggestion, whole_number
 from pyscore.graph import Graph
 from pyscore.network import parameters
-from pyscore.network.families import Rows, parents_of
-from pyscore.network.likelihood import log_likelihood
+from pyscore.network.families import parents_of
+from pyscore.network.inference.answer import Answer, Answers
+from pyscore.network.inference.evidence import total_log_likelihood
+from pyscore.network.inference.network import Network
+from pyscore.network.inference.queries import answer
+from pyscore.network.inference.rows import impute, predict
+from pyscore.network.inference.sampling import ROW_SAMPLES
+from pyscore.network.inference.solving import checked_sampling
 from pyscore.network.node import Node, check_shape
 from pyscore.network.parameters import (
     COEFFICIENTS,
@@ -25,12 +30,13 @@ from pyscore.network.parameters import (
     Row,
 )
 from pyscore.network.probability_table import ProbabilityTable
-from pyscore.stats.statistics import Statistics
-from pyscore.table import Dataset, as_table
+from pyscore.table import Dataset, Table
 
 if TYPE_CHECKING:
     import polars as pl
     from matplotlib.axes import Axes
+
+Values = Mapping[Any, Any] | None
 
 
 class Model(Displayed):
@@ -68,6 +74,8 @@ class Model(Displayed):
         """Per node: positions in `names`."""
         for family in self.families():
             check_shape(*family)
+        self.network = Network(self._nodes, self.parents)
+        """The nodes as inference reads them."""
 
     def families(self) -> Iterable[tuple[Node, list[Node]]]:
         """Each node, with its parents."""
@@ -75,23 +83,44 @@ class Model(Displayed):
             self._nodes, ([self._nodes[parent] for parent in own] for own in self.parents), strict=True
         )
 
-    def log_likelihood(self, data: Any) -> float:
-        """Of new rows, in total. An incomplete family is judged on its complete rows, scaled up to all."""
-        statistics, totals = Statistics(as_table(data).prepare_like(self.names, self.levels)), []
-        scaled = Rows.of(statistics, self.transforms)
-        for node, (name, known, levels) in enumerate(
-            zip(self.names, self.levels, statistics.levels, strict=True)
-        ):
-            if known and levels and (new := levels[len(known) :]):
-                warn(
-                    f"The model has not seen {listed(new)} in {name!r}, so it counts as a level with no rows."
-                )
-            with serial_blas():
-                total, rows = log_likelihood(self._nodes[node], scaled, node, self.parents[node])
-            if not rows:
-                raise PyscoreError(f"No row is complete for {name!r} and its parents. Give some that are.")
-            totals.append(total * (statistics.rows / rows))
-        return math.fsum(totals)
+    def query(
+        self, target: Any, given: Values = None, do: Values = None, *, samples: int = 20_000, seed: int = 0
+    ) -> Answer:
+        """The distribution of `target`, where the values `given` are observed and those in `do` are set.
+
+        samples, seed: for a question that has no exact answer.
+
+        >>> from pyscore.network import Line, LinearGaussian
+        >>> dose, effect = LinearGaussian(Line(0, [], 1)), LinearGaussian(Line(1, [2], 0.25))
+        >>> Model([Node("dose", dose), Node("effect", effect, ["dose"])]).query("effect", do={"dose": 3}).mean
+        7.0
+        """
+        (found,) = answer(self.network, [target], given, do, checked_sampling(samples, seed)).values()
+        return found
+
+    def marginals(
+        self, given: Values = None, do: Values = None, *, samples: int = 20_000, seed: int = 0
+    ) -> Answers:
+        """By name, the answer of `query` for every variable that is neither given nor set."""
+        return answer(self.network, None, given, do, checked_sampling(samples, seed))
+
+    def predict(self, rows: Any, target: Any, *, samples: int = ROW_SAMPLES, seed: int = 0) -> "pl.DataFrame":
+        """For each row, `target` given all else that the row holds. The row's own value of it is ignored.
+
+        For a target y, the columns are `y`, the likeliest level or the mean; `y=level` for each level's
+        probability, or `y_sd`; and `y_error`, the standard error from sampling.
+        """
+        return predict(self.network, rows, target, checked_sampling(samples, seed))
+
+    def impute(self, rows: Any, *, samples: int = ROW_SAMPLES, seed: int = 0) -> "pl.DataFrame":
+        """The rows, with each missing cell and absent column filled in as `predict` would. Others stay."""
+        return impute(self.network, rows, checked_sampling(samples, seed))
+
+    def log_likelihood(self, data: Any, *, samples: int = ROW_SAMPLES, seed: int = 0) -> float:
+        """Of new rows, in total. It sums over missing cells, unless a `Table` drops their rows."""
+        table = data if isinstance(data, Table) else Table(data, missing="em")
+        dataset = table.prepare_like(self.names, self.levels)
+        return total_log_likelihood(self.network, dataset, checked_sampling(samples, seed))
 
     def sample(self, rows: int, seed: int = 0) -> "pl.DataFrame":
         """New rows drawn from the model. Discrete columns are Enums of its levels."""

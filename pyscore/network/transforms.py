@@ -75,6 +75,34 @@ class NormalScores:
         tails = np.sign(beyond) * np.expm1(np.abs(beyond) / _TAIL) * _TAIL / slopes
         return self._rounded(np.interp(scores, self.scores, self.values) + tails)
 
+    def moments(self, mean: np.ndarray, deviation: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The mean and variance of the values, before any rounding, where the scores are normal."""
+        from scipy.special import log_ndtr, ndtr
+
+        # Moments about the median, since the column may lie far from 0.
+        median, slopes = self.inverse(mean), (np.diff(self.values) / np.diff(self.scores))[:, None]
+        knots = ((self.scores[:, None] - mean) / deviation).clip(-1e10, 1e10)
+        density = np.exp(-(knots**2) / 2) / np.sqrt(2 * np.pi)
+        mass, linear = np.diff(ndtr(knots), axis=0), -np.diff(density, axis=0)
+        square = mass - np.diff(knots * density, axis=0)
+        height = self.values[:-1, None] - median + slopes * (mean - self.scores[:-1, None])
+        rise = slopes * deviation
+        first = (height * mass + rise * linear).sum(axis=0)
+        second = (height**2 * mass + 2 * height * rise * linear + rise**2 * square).sum(axis=0)
+        for end, sign in (0, -1), (-1, 1):
+            # In a tail, the value is height + rise × exp(the score's distance past the end / _TAIL).
+            past, rise = sign * (mean - self.scores[end]), sign * _TAIL * slopes[end]
+            mass, linear, square = (
+                np.exp(
+                    rate * past + (rate * deviation) ** 2 / 2 + log_ndtr(past / deviation + rate * deviation)
+                )
+                for rate in (0, 1 / _TAIL, 2 / _TAIL)
+            )
+            height = self.values[end] - median - rise
+            first += height * mass + rise * linear
+            second += height**2 * mass + 2 * height * rise * linear + rise**2 * square
+        return median + first, np.maximum(second - first**2, 0)
+
     def _rounded(self, cells: np.ndarray) -> np.ndarray:
         if not self.step:
             return cells

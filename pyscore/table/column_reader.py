@@ -267,6 +267,13 @@ def _tidy(label: str) -> str:
     return unicodedata.normalize("NFC", label.strip())
 
 
+def level_spelled(value: object, levels: Sequence[str]) -> str | None:
+    """The level that one value names, as it would in a column."""
+    if (label := label_of(value)) in levels:
+        return label
+    return {_spelling(level): level for level in levels}.get(_spelling(label))
+
+
 def _spelling(label: str) -> str:
     number = number_in(label)
     if label.capitalize() in _TRUTH:

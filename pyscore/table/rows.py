@@ -133,10 +133,13 @@ def report_dropped(kept: int, dropped: int, counts: Mapping[str, int]) -> tuple[
     return (note,)
 
 
-def finish(dataset: Dataset, counts: Mapping[str, int], notes: Sequence[str]) -> Dataset:
+def finish(
+    dataset: Dataset, counts: Mapping[str, int], notes: Sequence[str], may_be_empty: bool = False
+) -> Dataset:
     """Account for the dropped rows and the weights of a whole table."""
     notes, weights = (*notes, *report_dropped(dataset.length, dataset.dropped, counts)), dataset.weights
-    refuse_empty_columns(dataset)
+    if not may_be_empty:
+        refuse_empty_columns(dataset)
     if weights is not None:
         unit, note = row_weight(dataset.weight_kind, [weights])
         weights, notes = weights / unit, (*notes, note)

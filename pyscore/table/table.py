@@ -20,6 +20,7 @@ from pyscore.table.dataset import Dataset, Reading
 from pyscore.table.options import OPTIONS, Options, refuse_unknown
 from pyscore.table.rows import assemble, finish, missing_counts, read_weights, refuse_length, report_warnings
 from pyscore.table.scans import Scan
+from pyscore.table.series import as_series
 from pyscore.table.sources import Frame, Source, open_source
 from pyscore.table.stream import Stream
 from pyscore.table.weight_kind import inferred_weight_kind
@@ -104,6 +105,17 @@ class Table(Displayed):
         """New rows for a fitted model: its columns in its order, with new levels after the known ones."""
         self.select(names)
         frame = self._load(names)
+        return self._pack(names, self._like(frame, names, levels), self._weights(frame), may_be_empty=True)
+
+    def read_like(self, names: Sequence[str], levels: Sequence[Sequence[str] | None]) -> list[Variable]:
+        """Likewise, but every row of each column, whatever it lacks or weighs."""
+        if names:
+            self.select(names)
+        return self._like(self._load(names or self.names[:1]), names, levels)
+
+    def _like(
+        self, frame: Frame, names: Sequence[str], levels: Sequence[Sequence[str] | None]
+    ) -> list[Variable]:
         by_name = dict(zip(frame.names, frame.columns, strict=True))
         variables = []
         for name, known in zip(names, levels, strict=True):
@@ -111,7 +123,24 @@ class Table(Displayed):
                 name, "continuous" if known is None else "discrete", "the model", 0
             )
             variables.append(column_reader.read_as(as_column(by_name[name]), known))
-        return self._pack(names, variables, self._weights(frame))
+        return variables
+
+    @property
+    def length(self) -> int:
+        """The number of rows as given. A covariance has none."""
+        return 0 if isinstance(self._source, Covariance) else self._source.length
+
+    def series(self, names: Sequence[str]) -> "dict[str, pl.Series]":
+        """Some columns as they were given, to be passed on beside a result."""
+        if not names:
+            return {}
+        frame = self._load(self.select(names))
+        pairs = zip(frame.names, frame.columns, strict=True)
+        return {
+            name: found
+            for name, own in pairs
+            if name in names and (found := as_series(name, own)) is not None
+        }
 
     def describe(self) -> "pl.DataFrame":
         """How each column is read when no score is named: its kind and levels, or why it is refused."""
@@ -226,10 +255,18 @@ class Table(Displayed):
             raise PyscoreError(f"More than one column is named {name!r}. Give each its own name.")
         return read_weights(as_column(frame.columns[frame.names.index(name)]), name, kind)
 
-    def _pack(self, names: Sequence[str], variables: list[Variable], weights: np.ndarray | None) -> Dataset:
+    def _pack(
+        self,
+        names: Sequence[str],
+        variables: list[Variable],
+        weights: np.ndarray | None,
+        may_be_empty: bool = False,
+    ) -> Dataset:
         notes = (*self._source.notes, *report_warnings(variables))
         dataset = assemble(names, variables, weights, self._options)
-        return finish(dataset, missing_counts(names, variables) if dataset.dropped else {}, notes)
+        return finish(
+            dataset, missing_counts(names, variables) if dataset.dropped else {}, notes, may_be_empty
+        )
 
 
 def as_table(data: Any) -> Table:

@@ -7,6 +7,9 @@ import polars as pl
 import pytest
 
 import pyscore as ps
+from pyscore.network.families import Rows
+from pyscore.network.likelihood import log_likelihood
+from pyscore.stats.statistics import Statistics
 from tests.validation.tables import DAG, KINDS, counted_and_repeated, table, without
 
 INCOMPLETE = [("gaussian", "em"), ("mixed", "em"), *((kind, "available") for kind in KINDS)]
@@ -17,10 +20,13 @@ def by_hand(data, rows, graph, missing=None, weights=None):
     def side(rows):
         return ps.Table(data[rows], missing=missing, weights=None if weights is None else weights[rows])
 
-    held = side(rows)
-    return (
-        -ps.fit(side(np.setdiff1d(range(len(data)), rows)), graph).log_likelihood(held) / held.prepare().rows
-    )
+    held, model = side(rows), ps.fit(side(np.setdiff1d(range(len(data)), rows)), graph)
+    if missing is None:
+        return -model.log_likelihood(held) / held.prepare().rows
+    # Each family is judged on the rows that are complete for it.
+    own = Rows.of(Statistics(held.prepare_like(model.names, model.levels)), model.transforms)
+    sums = [log_likelihood(node, own, at, model.parents[at]) for at, (node, _) in enumerate(model.families())]
+    return -sum(total / count for total, count in sums)
 
 
 @pytest.mark.parametrize(("kind", "missing"), READINGS)
