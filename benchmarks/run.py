@@ -8,6 +8,7 @@ import warnings
 from importlib.metadata import version
 from pathlib import Path
 
+import inference
 import interfaces
 import scale
 import scoring
@@ -23,6 +24,7 @@ GROUPS = {
     "Reading and scoring": scoring,
     "Searching": searching,
     "Validating": validating,
+    "Queries and imputation": inference,
     "Command line, R and the explorer": interfaces,
     "Scale": scale,
 }
@@ -103,7 +105,7 @@ def hardware(seed):
     processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     packages = ", ".join(
         f"{name} {version(name)}"
-        for name in ("numba", "numpy", "polars", "pybnesian", "flopsearch", "tetrad-port")
+        for name in ("numba", "numpy", "polars", "pybnesian", "flopsearch", "tetrad-port", "pyagrum")
     )
     bnlearn = interfaces.run("Rscript", "-e", 'cat(format(packageVersion("bnlearn")))')
     return (

@@ -28,12 +28,15 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="X",
         help="instead of folds, hold out this share or number of the rows",
     )
+    parser.add_argument(
+        "--target", metavar="NAME", help="give the error of predicting this column from the others"
+    )
     validating.add_outputs(parser)
 
 
 def run(arguments: Namespace) -> None:
     validating.check_outputs(arguments)
     table, graph = options.table_of(arguments), arguments.graph and read_graph(arguments.graph)
-    keywords = options.search_of(arguments, "folds", "repeats", "holdout", "prior_size")
+    keywords = options.search_of(arguments, "folds", "repeats", "holdout", "prior_size", "target")
     score = options.score_of(arguments, table, None if graph is None else graph.nodes)
     validating.report(cross_validate(table, graph, score, **keywords), arguments)

@@ -18,7 +18,7 @@ from pyscore.table.options import OPTIONS, Options
 _WORDS = {"true": True, "false": False, "none": None}
 
 
-def add_data(parser: ArgumentParser) -> None:
+def add_data(parser: ArgumentParser, only: Iterable[str] = OPTIONS) -> None:
     parser.add_argument(
         "data",
         type=Input,
@@ -26,7 +26,8 @@ def add_data(parser: ArgumentParser) -> None:
         help="a table (CSV, TSV, text, xlsx, Parquet, Arrow) or a covariance file",
     )
     group = parser.add_argument_group("reading the table")
-    for name, (text, takes) in OPTIONS.items():
+    for name in only:
+        text, takes = OPTIONS[name]
         form: dict[str, Any] = (
             {"choices": takes} if isinstance(takes, tuple) else {"metavar": takes.removesuffix("s").upper()}
         )
@@ -38,7 +39,7 @@ def add_data(parser: ArgumentParser) -> None:
 
 
 def table_of(arguments: Namespace) -> Table:
-    return Table(arguments.data, **{name: getattr(arguments, name) for name in OPTIONS})
+    return Table(arguments.data, **{name: getattr(arguments, name, None) for name in OPTIONS})
 
 
 def add_score(parser: ArgumentParser, nargs: str | None = None) -> None:

@@ -17,7 +17,7 @@ from pyscore.network.inference.evidence import total_log_likelihood
 from pyscore.network.inference.network import Network
 from pyscore.network.inference.queries import answer
 from pyscore.network.inference.rows import impute, predict
-from pyscore.network.inference.sampling import ROW_SAMPLES
+from pyscore.network.inference.sampling import QUERY_SAMPLES, ROW_SAMPLES
 from pyscore.network.inference.solving import checked_sampling
 from pyscore.network.node import Node, check_shape
 from pyscore.network.parameters import (
@@ -84,7 +84,13 @@ class Model(Displayed):
         )
 
     def query(
-        self, target: Any, given: Values = None, do: Values = None, *, samples: int = 20_000, seed: int = 0
+        self,
+        target: Any,
+        given: Values = None,
+        do: Values = None,
+        *,
+        samples: int = QUERY_SAMPLES,
+        seed: int = 0,
     ) -> Answer:
         """The distribution of `target`, where the values `given` are observed and those in `do` are set.
 
@@ -99,7 +105,7 @@ class Model(Displayed):
         return found
 
     def marginals(
-        self, given: Values = None, do: Values = None, *, samples: int = 20_000, seed: int = 0
+        self, given: Values = None, do: Values = None, *, samples: int = QUERY_SAMPLES, seed: int = 0
     ) -> Answers:
         """By name, the answer of `query` for every variable that is neither given nor set."""
         return answer(self.network, None, given, do, checked_sampling(samples, seed))

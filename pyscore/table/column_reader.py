@@ -56,6 +56,8 @@ class ColumnReader:
     """The number of the first row, or None if the cells are a summary and not the rows."""
     ordinal: bool = False
     """Whether the kind that the user named is ordinal."""
+    known: frozenset[str] = frozenset()
+    """The levels of a model. One such as 'NA' is that level, and not a missing value."""
 
     def read(self, column: Column) -> Variable:
         """Decide the column's kind and levels."""
@@ -81,6 +83,7 @@ class ColumnReader:
     def read_as(self, column: Column, levels: Sequence[str] | None, closed: bool = False) -> Variable:
         """Read a column of a known kind. Known levels keep their codes; new ones follow unless `closed`."""
         self.reading, self.declared = "continuous" if levels is None else "discrete", True
+        self.known = frozenset(filter(None, levels or ()))
         variable = self.read(column)
         if levels is None or variable.levels is None:
             return variable
@@ -153,7 +156,7 @@ class ColumnReader:
                 )
                 return recode(codes, labels, levels, len(levels))._replace(order=order)
             column = Text(codes, column.levels)
-        marks = MISSING_MARKERS | self.markers
+        marks = (MISSING_MARKERS - self.known) | self.markers
         labels = [None if label in marks else label for label in map(_tidy, column.labels)]
         if {label.capitalize() for label in labels if label} <= set(_TRUTH):
             labels = [label and label.capitalize() for label in labels]

@@ -1,7 +1,8 @@
 """How far to trust a graph: fitting, held-out loss, resampling and tuning."""
 
-from pyscore.validation.cross_validation import CrossValidation, cross_validate
+from pyscore.validation.cross_validation import cross_validate
 from pyscore.validation.fitting import fit
+from pyscore.validation.results import CrossValidation
 from pyscore.validation.strength import SCHEMES, Bootstrap, bootstrap
 from pyscore.validation.tuning import Trial, Tuning, tune
 

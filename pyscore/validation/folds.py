@@ -76,7 +76,8 @@ def _holdout_sizes(holdout: Any, total: int) -> list[int]:
 def _given(dataset: Dataset, folds: list[Any]) -> list[Fold]:
     if not folds:
         raise PyscoreError("folds is an empty list. Give a number, or a list of arrays of row positions.")
-    length = dataset.length + dataset.dropped
+    # `dropped` does not count the rows of no weight.
+    length = max(dataset.length + dataset.dropped, int(dataset.places[-1]) + 1)
     owner, stored = np.full(length, -1), np.full(length, -1)
     stored[slice(None) if dataset.positions is None else dataset.positions] = np.arange(dataset.length)
     made = []

@@ -13,6 +13,7 @@ from pyscore.learning.default import Default
 from pyscore.network.columns import CurveRule, ModelledColumns, curve_rule
 from pyscore.network.fitting import fit_node
 from pyscore.network.gaussian import normal_log_density
+from pyscore.network.inference.network import Network
 from pyscore.network.likelihood import log_likelihood
 from pyscore.network.node import Node
 from pyscore.scores import Score
@@ -26,6 +27,7 @@ from pyscore.stats.statistics import Statistics
 from pyscore.stats.survey import SCREENING_CELLS
 from pyscore.validation.fitting import arcs_to_fit
 from pyscore.validation.learner import Learner, needs_equivalence, quietly_recoded
+from pyscore.validation.prediction import Target, row_losses
 
 
 class Outcome(NamedTuple):
@@ -38,6 +40,7 @@ class Outcome(NamedTuple):
     losses: np.ndarray  # per node: summed over the held-out rows that are complete for its family
     rows: np.ndarray  # per node: how many those are
     variance: float = 0.0  # of the mean loss, if the fold has no others to be compared with
+    log_loss: float | None = None  # summed, for a discrete target. With any target, it is the only node.
 
 
 class Split:
@@ -59,6 +62,7 @@ class Split:
         named: Score | None,
         settings: Mapping[str, Any] | None = None,
         quiet: bool = True,
+        target: Target | None = None,
     ) -> Outcome:
         """Of a graph, or of what a search finds, under the named score or else the training rows' default."""
         training, settings = self.training, settings or {}
@@ -75,10 +79,10 @@ class Split:
             watched = self._measured(recoded.recoding) if open_to_choice else self._trimmed(score)
             fences = recoded.recoding.fences | self._idle_fences(watched)
             self._judges[recoded] = _Judge(self, recoded.recoding, fences)
-        judge = self._judges[recoded]
-        return Outcome(
-            score, arcs, judge.fences, judge.size, *judge.losses(arcs, curve_rule(score, training))
-        )
+        judge, rule = self._judges[recoded], curve_rule(score, training)
+        if target is None:
+            return Outcome(score, arcs, judge.fences, judge.size, *judge.losses(arcs, rule))
+        return judge.predicted(score, arcs, rule, target)
 
     def _measured(self, recoding: Recoding) -> list[int]:
         """The columns in which the default would look for errors."""
@@ -150,6 +154,30 @@ class _Judge:
                     self._known[key] = log_likelihood(fitted, self._held_out, node, parents)
                 totals[node], rows[node] = self._known[key]
         return -totals, rows, 0.0
+
+    def predicted(self, score: Score, arcs: np.ndarray, rule: CurveRule | None, target: Target) -> Outcome:
+        """Over the held-out rows that hold the target."""
+        training, rows = self._columns.rows.own, self._held_out.own.dataset
+        rows, levels = rows.where(~rows.is_missing(target.node)), training.levels[target.node]
+        if not rows.length:
+            return Outcome(
+                score, arcs, self.fences, 0, np.zeros(1), np.zeros(1), np.inf, 0 if levels else None
+            )
+        families = parent_lists(
+            len(rows.names), target.arcs_that_matter(arcs) if rows.missing.complete else arcs
+        )
+        nodes = [self._fitted(at, own, rule(at, own) if rule else {}) for at, own in enumerate(families)]
+        new_level = self._prior_size / len(levels) / (training.rows + self._prior_size) if levels else 0
+        losses, log_losses = row_losses(Network(nodes, families), rows, target, new_level)
+        weights, total = rows.weights_or_ones, float((losses * rows.weights_or_ones).sum())
+        size = rows.rows * self.size / self._held_out.own.rows  # A fold scales sampling weights by itself.
+        variance = np.inf
+        if rows.rows > 1 and np.isfinite(total):
+            variance = float(np.average((losses - total / rows.rows) ** 2, weights=weights)) / (rows.rows - 1)
+        log_loss = None if log_losses is None else float((log_losses * weights).sum())
+        return Outcome(
+            score, arcs, self.fences, size, np.array([total]), np.array([rows.rows]), variance, log_loss
+        )
 
     def _fitted(self, node: int, parents: tuple[int, ...], curves: Mapping[int, Curve]) -> Node:
         try:

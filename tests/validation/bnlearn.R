@@ -15,6 +15,15 @@ for (name in names(tables)) {
     cv <- do.call(bn.cv, c(list(data, if (what == "hc") "hc" else dag, method = "custom-folds", folds = folds), smoothing))
     save(data.frame(loss = c(loss(cv), sapply(cv, `[[`, "loss"))), paste(name, what))
   }
+  # Of discrete networks, bnlearn predicts exactly on its own only in classifiers.
+  for (target in list(discrete = c("HR", "VLNG"), gaussian = c("A", "F"))[[name]]) {
+    graph <- if (name == "discrete") tree.bayes(data, target) else dag
+    writeLines(modelstring(graph), paste0(target, ".bn"))
+    asked <- if (name == "discrete") c(loss = "pred-exact", smoothing) else
+      list(loss = "mse", loss.args = list(target = target, predict = "exact"))
+    cv <- do.call(bn.cv, c(list(data, graph, method = "custom-folds", folds = folds), asked))
+    save(data.frame(loss = loss(cv)), paste(name, target))
+  }
   for (prior in if (name == "discrete") c(0, 2) else 0) {
     fitted <- if (prior) bn.fit(dag, data, method = "bayes", iss = prior) else bn.fit(dag, data)
     label <- function(grid) if (ncol(grid)) do.call(paste, c(Map(paste0, names(grid), "=", grid), sep = ", ")) else ""

@@ -42,6 +42,16 @@ def test_losses_on_the_same_folds(folder, name, what):
     np.testing.assert_allclose([result.loss, *result.fold_losses], expected, rtol=0, atol=1e-9)
 
 
+@pytest.mark.parametrize(
+    ("name", "target"), [("gaussian", "A"), ("gaussian", "F"), ("discrete", "HR"), ("discrete", "VLNG")]
+)
+def test_prediction_losses_on_the_same_folds(folder, name, target):
+    data, dag = load(folder, name)[0], ps.read_graph(folder / f"{target}.bn")
+    folds = [np.flatnonzero(np.minimum(np.arange(len(data)) % 5, 3) == fold) for fold in range(4)]
+    result = ps.cross_validate(data, dag, target=target, folds=folds, prior_size=2 * (name == "discrete"))
+    assert result.loss == pytest.approx(pl.read_csv(folder / f"{name} {target}.csv").item(), rel=1e-7)
+
+
 @pytest.mark.parametrize(("name", "prior"), [("gaussian", 0), ("discrete", 0), ("discrete", 2), ("mixed", 0)])
 def test_parameters_and_log_likelihood(folder, name, prior):
     data, dag = load(folder, name)

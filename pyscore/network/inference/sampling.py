@@ -9,7 +9,7 @@ from pyscore.network.inference.network import Network
 from pyscore.network.inference.particles import Particles, normalised
 from pyscore.network.inference.posterior import Posterior
 
-LEAST_SAMPLES, ROW_SAMPLES = 64, 256
+LEAST_SAMPLES, ROW_SAMPLES, QUERY_SAMPLES = 64, 256, 20_000
 FEW = 50
 """An answer that is worth fewer independent samples gets a warning."""
 _LEAST_RUNS, _MOST_RUNS = 8, 64

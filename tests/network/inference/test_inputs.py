@@ -55,6 +55,11 @@ def test_levels_and_names_may_be_given_as_the_data_had_them():
     assert model.marginals({0: "TRUE", 1: 2})[2].probabilities == expected
 
 
+def test_a_level_that_looks_like_a_missing_value_is_that_level():
+    model = ps.Model([table("region", [0.9, 0.1], levels=["EU", "NA"])])
+    assert model.impute({"region": ["NA", None, "?"]})["region"].to_list() == ["NA", "EU", "EU"]
+
+
 def test_answers_print_and_go_to_json():
     answers = garden().marginals({"bloom": "yes"})
     assert "sampled" in repr(answers["heat"]) and "(exact)" in repr(garden().query("wet"))

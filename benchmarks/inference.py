@@ -1,0 +1,130 @@
+"""Queries and imputation on the repository's networks, beside pyAgrum. Its answers check ours.
+
+Both sides start from a loaded model. Each call triangulates afresh, and ends with every answer in hand.
+"""
+
+import gzip
+import os
+import tempfile
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+import networks
+import numpy as np
+import polars as pl
+import pyagrum
+from timing import Figure, Row, ours, timed
+
+import pyscore as ps
+from pyscore._work import thread_count
+from pyscore.network.inference.completion import draw_missing, expected_counts
+
+AIMS = {"alarm": 10, "hepar2": 10, "win95pts": 10, "andes": 10, "munin1": 1, "pigs": 1, "diabetes": 1}
+ENGINES = (pyagrum.LazyPropagation, pyagrum.ShaferShenoyInference)
+QUESTIONS = 5
+TOLERANCE = 1e-5  # pyAgrum reads a BIF file's numbers in single precision.
+
+
+def load(name):
+    path = networks.path_of(name)
+    with tempfile.TemporaryDirectory() as folder:
+        plain = Path(folder, f"{name}.bif")
+        plain.write_bytes(gzip.decompress(path.read_bytes()))
+        return ps.read_model(path), pyagrum.loadBN(str(plain))
+
+
+@contextmanager
+def cores(count):
+    before = os.environ.get("PYSCORE_THREADS", "")
+    os.environ["PYSCORE_THREADS"] = str(count)
+    pyagrum.setNumberOfThreads(count)
+    try:
+        yield "one core" if count == 1 else f"{count} cores"
+    finally:
+        os.environ["PYSCORE_THREADS"] = before
+
+
+def with_holes(rows, share, seed):
+    random = np.random.default_rng(seed)
+    kept = {name: pl.Series(random.random(len(rows)) >= share) for name in rows.columns}
+    return rows.with_columns(pl.when(mask).then(name).alias(name) for name, mask in kept.items())
+
+
+def peer_marginals(kind, network, given, names):
+    engine = kind(network)
+    engine.setEvidence(given)
+    engine.makeInference()
+    return [engine.posterior(name) for name in names]
+
+
+def marginals(seed, quick):
+    """The sum over a few questions, each with another fifth of the variables observed."""
+    for name, aim in list(AIMS.items())[: 4 if quick else None]:
+        (model, network), random, questions = load(name), np.random.default_rng(seed), []
+        for row in model.sample(QUESTIONS, seed).iter_rows(named=True):
+            seen = random.permutation(model.names)[: len(model.names) // 5].tolist()
+            questions.append({name: row[name] for name in seen})
+        for count in sorted({1, thread_count()}):
+            seconds, peers = 0, dict.fromkeys(ENGINES, 0)
+            with cores(count) as label:
+                for given in questions:
+                    spent, answers = ours(partial(model.marginals, given))
+                    seconds += spent
+                    for kind in ENGINES:
+                        spent, theirs = timed(partial(peer_marginals, kind, network, given, list(answers)))
+                        peers[kind] += spent
+                    for answer, other in zip(answers.values(), theirs, strict=True):
+                        found = list(answer.probabilities.values())
+                        np.testing.assert_allclose(found, other.tolist(), rtol=0, atol=TOLERANCE)
+            fastest = min(peers, key=peers.get)
+            peer = f"pyAgrum's {fastest.__name__}"
+            yield Row(
+                "marginals", f"{name}, {label}", seconds / QUESTIONS, peer, peers[fastest] / QUESTIONS, aim
+            )
+
+
+def peer_impute(kind, network, rows):
+    engine, filled = kind(network), []
+    for row in rows:
+        engine.setEvidence({name: level for name, level in row.items() if level is not None})
+        engine.makeInference()
+        filled.append({name: engine.posterior(name).tolist() for name, level in row.items() if level is None})
+    return filled
+
+
+def imputing(seed, quick):
+    model, network = load("alarm")
+    rows = with_holes(model.sample(2000 if quick else 10_000, seed), 0.2, seed)
+    levels, listed = dict(zip(model.names, model.levels, strict=True)), rows.to_dicts()
+    for count in sorted({1, thread_count()}):
+        with cores(count) as label:
+            seconds, filled = ours(partial(model.impute, rows))
+            peers = {kind: timed(partial(peer_impute, kind, network, listed), 1) for kind in ENGINES}
+        fastest = min(peers, key=lambda kind: peers[kind][0])
+        for row, theirs in zip(filled.iter_rows(named=True), peers[fastest][1], strict=True):
+            for name, chances in theirs.items():
+                assert chances[levels[name].index(row[name])] > max(chances) - TOLERANCE
+        described = f"alarm, {len(rows):,} rows, 20% missing, {label}"
+        yield Row("impute", described, seconds, f"pyAgrum's {fastest.__name__}", peers[fastest][0], 50)
+
+
+def completing(seed, quick):
+    for name in "alarm", "hepar2":
+        model = ps.read_model(networks.path_of(name))
+        rows = with_holes(model.sample(5000, seed), 0.15, seed)
+        codes = ps.Table(rows, missing="em").prepare_like(model.names, model.levels).codes
+        counts = ours(partial(expected_counts, model.network, codes))[0]
+        draws = ours(partial(draw_missing, model.network, codes, seed))[0]
+        what = f"Expected counts; joint draws. {name}, 5,000 rows, 15% missing"
+        yield Figure(what, f"{counts * 1e3:.0f} ms; {draws * 1e3:.0f} ms")
+
+
+def mixed_imputing(seed, quick):
+    model = ps.random_model(20, 3, "mixed", seed)
+    rows = with_holes(model.sample(10_000, seed), 0.2, seed)
+    seconds = ours(partial(model.impute, rows), 1)[0]
+    yield Figure("Imputing 10,000 rows of 20 mixed columns, 20% missing", f"{seconds:.1f} s")
+
+
+CASES = [marginals, imputing, completing, mixed_imputing]
