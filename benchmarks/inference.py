@@ -58,30 +58,50 @@ def peer_marginals(kind, network, given, names):
     return [engine.posterior(name) for name in names]
 
 
+def questions(model, count, seed):
+    """In each, another fifth of the variables is observed."""
+    random = np.random.default_rng(seed)
+    for row in model.sample(count, seed).iter_rows(named=True):
+        yield {name: row[name] for name in random.permutation(model.names)[: len(row) // 5].tolist()}
+
+
+def gap(answers, theirs):
+    pairs = zip(answers.values(), theirs, strict=True)
+    largest = max(np.abs(list(own.probabilities.values()) - other.toarray()).max() for own, other in pairs)
+    assert largest < TOLERANCE and not any(answer.error for answer in answers.values())
+    return largest
+
+
 def marginals(seed, quick):
-    """The sum over a few questions, each with another fifth of the variables observed."""
     for name, aim in list(AIMS.items())[: 4 if quick else None]:
-        (model, network), random, questions = load(name), np.random.default_rng(seed), []
-        for row in model.sample(QUESTIONS, seed).iter_rows(named=True):
-            seen = random.permutation(model.names)[: len(model.names) // 5].tolist()
-            questions.append({name: row[name] for name in seen})
+        model, network = load(name)
         for count in sorted({1, thread_count()}):
             seconds, peers = 0, dict.fromkeys(ENGINES, 0)
             with cores(count) as label:
-                for given in questions:
+                for given in questions(model, QUESTIONS, seed):
                     spent, answers = ours(partial(model.marginals, given))
                     seconds += spent
                     for kind in ENGINES:
                         spent, theirs = timed(partial(peer_marginals, kind, network, given, list(answers)))
                         peers[kind] += spent
-                    for answer, other in zip(answers.values(), theirs, strict=True):
-                        found = list(answer.probabilities.values())
-                        np.testing.assert_allclose(found, other.tolist(), rtol=0, atol=TOLERANCE)
+                    gap(answers, theirs)
             fastest = min(peers, key=peers.get)
             peer = f"pyAgrum's {fastest.__name__}"
             yield Row(
                 "marginals", f"{name}, {label}", seconds / QUESTIONS, peer, peers[fastest] / QUESTIONS, aim
             )
+
+
+def agreement(seed, quick):
+    """Every discrete network of the repository."""
+    names = sorted(path.name.partition(".")[0] for path in networks.path_of("alarm").parent.glob("*.bif.gz"))
+    names, largest = [name for name in names if not (quick and name.startswith(("munin", "link")))], 0
+    for name in names:
+        model, network = load(name)
+        (given,) = questions(model, 1, seed)
+        answers = model.marginals(given)
+        largest = max(largest, gap(answers, peer_marginals(ENGINES[0], network, given, list(answers))))
+    yield Figure(f"The largest gap to pyAgrum's marginals, on {len(names)} networks", f"{largest:.0e}")
 
 
 def peer_impute(kind, network, rows):
@@ -127,4 +147,4 @@ def mixed_imputing(seed, quick):
     yield Figure("Imputing 10,000 rows of 20 mixed columns, 20% missing", f"{seconds:.1f} s")
 
 
-CASES = [marginals, imputing, completing, mixed_imputing]
+CASES = [marginals, agreement, imputing, completing, mixed_imputing]

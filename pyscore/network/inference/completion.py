@@ -71,7 +71,7 @@ def _prepared(network: Network, codes: np.ndarray) -> tuple[Network, Columns]:
             f"{network.names[network.layout.offsets.argmin()]!r} has no table of at most "
             f"{MOST_TABLE_CELLS:,} cells, which EM on counts needs. Lower max_parents."
         )
-    return network, Columns(list(codes), [node.levels for node in network.nodes], codes.shape[1])
+    return network, Columns(list(codes), [node.levels for node in network.nodes], np.arange(codes.shape[1]))
 
 
 def _in_parts(work: Callable[[list[slice]], Result], columns: Columns) -> list[Result]:

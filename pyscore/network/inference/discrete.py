@@ -7,12 +7,13 @@ from pyscore.network.inference import junction_tree
 from pyscore.network.inference.cliques import TREE_ROWS, Tree
 from pyscore.network.inference.groups import IDLE, Cases, batches
 from pyscore.network.inference.junction_tree import Findings
-from pyscore.network.inference.network import MOST_TABLE_CELLS, Network
+from pyscore.network.inference.network import Network
 from pyscore.network.inference.posterior import Posterior
 from pyscore.network.inference.triangulation import NODE_ROWS, Elimination
 
 MOST_CELLS = 2**27
 """In the cliques of one group. With their messages, they take up to 1.5 GB."""
+_MOST_TERMS, _BATCH = 2**25, 2**22
 _FIRST_ROOM = 2**17
 NOTHING, NO_ROWS = np.empty(0), np.empty((0, 0))
 
@@ -25,7 +26,7 @@ def propagate(
     logs: np.ndarray = NOTHING,
 ) -> None:
     """A group past the limit keeps NaN as its evidence. `offsets` and `logs` are those of each `Row`."""
-    size, room = len(network.nodes), _FIRST_ROOM
+    size = len(network.nodes)
     offsets = np.full((1, size), -1) if offsets is None else offsets
 
     def attempt(room: int, stop: np.ndarray) -> int:
@@ -37,7 +38,7 @@ def propagate(
         )
 
     job = Job()
-    room = attempt(room, job.stop)
+    room = attempt(_FIRST_ROOM, job.stop)
     while room:  # Large trees are solved in a thread, where Ctrl-C need not wait for them.
         room = job.map(lambda room: attempt(room, job.stop), [room])[0]
     check_stopped()
@@ -51,16 +52,20 @@ def solve_tables(network: Network, cases: Cases, posterior: Posterior) -> None:
     propagate(network, cases, found)
 
 
-def solve_discrete(network: Network, cases: Cases, posterior: Posterior) -> None:
-    """Any other family is worked out for each row, at every configuration of its unknown members."""
+def solve_discrete(network: Network, cases: Cases, posterior: Posterior, most_terms: int) -> None:
+    """Any other family is worked out for each row, at every configuration of its unknown members.
+
+    Its terms are its members times those configurations. A group is left if a family has too many.
+    """
     sizes = network.layout.sizes
     new_levels = network.over_families(np.logical_or, (cases.cells >= sizes) & (sizes > 0))
-    with np.errstate(over="ignore"):
-        cells = network.over_families(np.multiply, np.where(np.isnan(cases.cells), sizes, 1.0))
+    cells = network.over_families(np.multiply, np.where(np.isnan(cases.cells), sizes, 1.0))
     cells = np.where((network.layout.offsets < 0) | new_levels, cells, 0)
-    cases = cases.only(cases.totals(cells) <= MOST_TABLE_CELLS)
-    cells = np.where(cases.groups == IDLE, 0, cells).astype(np.int64)
-    for rows in batches(cells.sum(axis=1) + (cases.groups != IDLE).any(axis=1), MOST_TABLE_CELLS):
+    terms = cells * np.diff(network.layout.starts)
+    cases = cases.only(cases.totals(np.where(terms > most_terms, np.inf, terms)) <= _MOST_TERMS)
+    active = cases.groups != IDLE
+    cells = np.where(active, cells, 0).astype(np.int64)
+    for rows in batches(terms.sum(axis=1, where=active) + active.any(axis=1), _BATCH):
         part, evidence, beliefs = cases.take(rows), posterior.log_evidence[rows], posterior.beliefs[rows]
         offsets, logs = _factors(network, part.cells, cells[rows])
         known = (offsets >= 0) & ~network.over_families(np.logical_or, np.isnan(part.cells))

@@ -75,13 +75,13 @@ def _mix(
     for node in np.flatnonzero(unknown.any(axis=0) & (posterior.columns >= 0)).tolist():
         at = np.flatnonzero(shares[:, node] * unknown[origin, node])
         share, owner, beliefs = shares[at, node], origin[at], np.zeros((len(rows), network.widths[node]))
+        share = share / np.bincount(owner, share)[owner]  # Far out, the logs have few digits to spare.
         if sizes[node]:
             np.add.at(beliefs, (owner, copies.cells[at, node].astype(np.intp)), share)
         else:
             mean, variance, transform = means[at, node], variances[at, node], network.nodes[node].transform
             if isinstance(transform, NormalScores):
                 mean, variance = transform.moments(mean, np.sqrt(variance))
-            share = share / np.bincount(owner, share)[owner]
             beliefs[:, 0] = np.bincount(owner, share * mean, len(rows))
             beliefs[:, 1] = np.bincount(
                 owner, share * (variance + (mean - beliefs[owner, 0]) ** 2), len(rows)

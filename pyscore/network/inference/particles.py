@@ -12,10 +12,10 @@ from pyscore._work import check_stopped
 from pyscore.network.gaussian import LinearGaussian, normal_log_density
 from pyscore.network.inference.gaussian import LEAST_DEVIATION, is_rounded, straight_parents
 from pyscore.network.inference.groups import IDLE, Cases
+from pyscore.network.inference.lineage import normalised, resample
 from pyscore.network.inference.network import Network
 from pyscore.network.transforms import NormalScores
 
-_EVEN = 0.5  # Weights that are worth less than this share of the particles are resampled.
 _DEFENSIVE = 0.2  # Where rounding makes a proposal inexact, this share of the draws ignores the children.
 
 Children = list[tuple[int, np.ndarray]]
@@ -51,10 +51,10 @@ class Particles:
                 self._children[parent].append(child)
         self._drawn = np.zeros(len(self._own), bool)
         self._fertile = self._above_evidence()
-        for stage in (self._unknown & self._fertile, self._unknown & ~self._fertile):
-            for node in network.layout.order[stage.any(axis=0)[network.layout.order]].tolist():
-                check_stopped()
-                self._extend(node, np.flatnonzero(stage[:, node]))
+        order, barren = network.layout.order, self._unknown & ~self._fertile
+        self._draw_fertile(order[(self._unknown & self._fertile).any(axis=0)[order]].tolist())
+        for node in order[barren.any(axis=0)[order]].tolist():
+            self._extend(node, np.flatnonzero(barren[:, node]))
 
     def values(self, node: int, rows: np.ndarray) -> np.ndarray:
         return self._own[self._slots[rows, node]]
@@ -72,9 +72,38 @@ class Particles:
                 marks[:, node] |= self._unknown[:, node] & marks[:, children].any(axis=1)
         return marks
 
+    def _draw_fertile(self, order: list[int]) -> None:
+        marks, steps = self._unknown & self._fertile, {node: step for step, node in enumerate(order)}
+        last_use = np.arange(len(order))
+        for family in np.flatnonzero(self._fertile.any(axis=0)).tolist():
+            own = [steps[member] for member in self._network.families[family] if member in steps]
+            last_use[own] = np.maximum(last_use[own], max(own, default=0))
+        nodes, history = np.array(order, np.intp), []
+
+        def cells_of(chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            return self._slots[:, chosen][marks[:, chosen]], self.numbers[:, chosen][marks[:, chosen]]
+
+        for step, node in enumerate(order):
+            rows = np.flatnonzero(marks[:, node])
+            history.append(ancestry := resample(self.log_weights, self.numbers[rows, node], self._random))
+            if ancestry:
+                in_use = cells_of(nodes[:step][last_use[:step] >= step])
+                ancestry.apply(self._own, *in_use)
+                ancestry.apply(self._scaled, *in_use)
+            self._extend(node, rows)
+        if not any(history):
+            return
+        lineage = np.broadcast_to(np.arange(self._shape[1]), self.log_weights.shape).copy()
+        for step, ancestry in reversed(list(enumerate(history))):
+            slots, groups = cells_of(nodes[last_use == step])
+            for samples in self._own, self._scaled:
+                samples[slots] = np.take_along_axis(samples[slots], lineage[groups], axis=2)
+            if ancestry:
+                ancestry.precede(lineage)
+
     def _extend(self, node: int, rows: np.ndarray) -> None:
+        check_stopped()
         network, groups = self._network, self.numbers[rows, node]
-        self._resample(groups[self._fertile[rows, node]])
         self._drawn[self._slots[rows, node]] = True
         children = []
         for child in self._children[node]:
@@ -114,26 +143,18 @@ class Particles:
     def _draw_values(self, node: int, rows: np.ndarray, children: Children) -> np.ndarray:
         from scipy.special import ndtri
 
-        network, slots, transform = (
-            self._network,
-            self._slots[rows, node],
-            self._network.nodes[node].transform,
-        )
+        network, slots = self._network, self._slots[rows, node]
+        transform = network.nodes[node].transform
         prior = self._line(node, rows)[0]
         self._scaled[slots] = prior.mean
         proposal = self._proposal(node, rows, prior, children)
-        uniform = self._uniform(len(rows))
+        uniform, (mean, variance) = self._uniform(len(rows)), proposal
         rounded = any(is_rounded(network, at) for at in (node, *(child for child, _ in children)))
         if defensive := rounded and proposal is not prior:
             wide = uniform < _DEFENSIVE
             uniform = np.where(wide, uniform / _DEFENSIVE, (uniform - _DEFENSIVE) / (1 - _DEFENSIVE))
-        source = (
-            Normal(*np.where(wide, np.broadcast_arrays(*prior, wide)[:2], proposal))
-            if defensive
-            else proposal
-        )
-        noise = ndtri(uniform.clip(1e-16, 1 - 1e-16))
-        scores = source.mean + np.sqrt(source.variance) * noise
+            mean, variance = np.where(wide, prior.mean, mean), np.where(wide, prior.variance, variance)
+        scores = mean + np.sqrt(variance) * ndtri(uniform.clip(1e-16, 1 - 1e-16))
         log_weights = np.zeros(scores.shape)
         if proposal is not prior:
             log_weights = prior.log_density(scores) - proposal.log_density(scores)
@@ -190,33 +211,3 @@ class Particles:
         shape, count = (rows, *self._shape), self._shape[1]
         strata = self._random.permuted(np.broadcast_to(np.arange(count), shape), axis=2)
         return (strata + 1 - self._random.random(shape)) / count
-
-    def _resample(self, groups: np.ndarray) -> None:
-        """Systematically, in the runs of these groups whose weights are uneven."""
-        count = self._shape[1]
-        shares, totals = normalised(self.log_weights[groups], axis=2)
-        uneven = (shares**2).sum(axis=2) * count * _EVEN > 1
-        if not uneven.any():
-            return
-        at, runs = np.nonzero(uneven)
-        bounds = shares[uneven].cumsum(axis=1)
-        reached = np.floor(bounds / bounds[:, -1:] * count + self._random.random((len(at), 1))).clip(
-            max=count
-        )
-        copies = np.diff(reached, prepend=0).astype(np.intp)
-        parents = np.tile(np.arange(count), len(at)).repeat(copies.ravel()).reshape(-1, count)
-        self.log_weights[groups[at], runs] = totals[uneven][:, None] - np.log(count)
-        chosen = np.full(self.log_weights.shape[:2], -1)
-        chosen[groups[at], runs] = np.arange(len(at))
-        chosen = np.where(self._drawn[:, None], chosen[self.numbers[self._unknown]], -1)
-        slots, runs = np.nonzero(chosen >= 0)
-        for samples in (self._own, self._scaled):
-            samples[slots, runs] = np.take_along_axis(samples[slots, runs], parents[chosen[slots, runs]], 1)
-
-
-def normalised(logs: np.ndarray, axis: int = 0) -> tuple[np.ndarray, np.ndarray]:
-    """Shares that sum to 1 along an axis, or are all 0, and the log of their total."""
-    peak = logs.max(axis=axis, keepdims=True)
-    shares = np.exp(logs - np.where(peak > -np.inf, peak, 0))
-    totals = np.maximum(shares.sum(axis=axis, keepdims=True), 1)
-    return shares / totals, (peak + np.log(totals)).squeeze(axis)

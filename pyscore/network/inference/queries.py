@@ -13,7 +13,7 @@ from pyscore.network.inference.groups import Cases, grouped
 from pyscore.network.inference.network import Network
 from pyscore.network.inference.posterior import Posterior
 from pyscore.network.inference.sampling import FEW, Sampling
-from pyscore.network.inference.solving import impossibility, sample_rest, solve_exactly, unsolved
+from pyscore.network.inference.solving import OVERFLOW, impossibility, sample_rest, solve_exactly, unsolved
 from pyscore.network.node import Node
 from pyscore.table.column_reader import LARGEST, level_spelled
 
@@ -30,11 +30,13 @@ def answer(network: Network, targets: list[Any] | None, given: Any, do: Any, sam
     cells, cut = _evidence(network, given, do)
     wanted = np.isnan(cells[0]) if targets is None else _marks(network, targets, cells[0], cut)
     cases = grouped(network, cells, wanted, True, cut)
-    posterior = solve_exactly(network, cases, wanted)
+    posterior = solve_exactly(network, cases, wanted, sampling)
     if unsolved(cases, posterior).any():
         _finish(network, cases, posterior, cut, sampling)
     if -math.inf in posterior.log_evidence[0].tolist():
         raise _impossible(network, cases, posterior)
+    if not (network.tabular or np.isfinite(posterior.beliefs).all()):
+        raise PyscoreError(f"The evidence {OVERFLOW}")
     beliefs, errors, answers = posterior.beliefs[0].tolist(), posterior.errors[0].tolist(), Answers()
     for node, first, error in zip(network.nodes, posterior.columns.tolist(), errors, strict=True):
         if first < 0:
@@ -57,7 +59,7 @@ def _finish(
     for node in order[left[order]].tolist() if network.tabular and left.sum() > 1 else ():
         alone = np.arange(len(left)) == node
         own = grouped(network, cases.cells, alone, False, cut)
-        found = solve_exactly(network, own, alone)
+        found = solve_exactly(network, own, alone, sampling)
         if (found.log_evidence == -np.inf).any():
             raise _impossible(network, own, found)
         if unsolved(own, found).any():

@@ -12,7 +12,7 @@ from pyscore.network.inference.network import Network
 from pyscore.network.inference.posterior import Posterior
 from pyscore.network.inference.queries import position_of
 from pyscore.network.inference.sampling import FEW, Sampling
-from pyscore.network.inference.solving import impossibility, solve
+from pyscore.network.inference.solving import OVERFLOW, impossibility, solve, unsolved
 from pyscore.table import Dataset, Table, as_table
 
 if TYPE_CHECKING:
@@ -27,11 +27,15 @@ class Columns(NamedTuple):
 
     cells: Sequence[np.ndarray | None]  # None for an absent column
     levels: Sequence[Sequence[str] | None]
-    length: int
+    places: np.ndarray  # where each row stood in the user's table
 
     @classmethod
     def of(cls, dataset: Dataset) -> "Columns":
-        return cls([dataset.column(at) for at in range(len(dataset.names))], dataset.levels, dataset.length)
+        return cls([dataset.column(at) for at in range(len(dataset.names))], dataset.levels, dataset.places)
+
+    @property
+    def length(self) -> int:
+        return len(self.places)
 
     def block(self, rows: slice) -> np.ndarray:
         """A (row, node) array, with NaN for whatever is unknown."""
@@ -64,6 +68,8 @@ def solve_rows(
         cases = grouped(network, columns.block(rows), wanted, not wanted.any())
         own = sampling._replace(seed=(*sampling.seed, rows.start))
         posterior = solve(network, cases, wanted, own, new_levels)
+        if not network.tabular:
+            _refuse_overflow(cases, posterior, columns.places[rows])
         effective[rows] = posterior.effective
         job.steps[0] += len(cases.cells)
         return summary(rows, cases, posterior)
@@ -150,7 +156,7 @@ def _read(network: Network, table: Table, target: int | None = None) -> Columns:
                 f"Table(..., missing_values=[{level!r}])."
             )
         cells[network.positions[node.name]] = variable.cells
-    return Columns(cells, [node.levels for node in network.nodes], table.length)
+    return Columns(cells, [node.levels for node in network.nodes], np.arange(table.length))
 
 
 def _warn_of_misspellings(network: Network, table: Table) -> None:
@@ -167,6 +173,12 @@ def _warn_of_misspellings(network: Network, table: Table) -> None:
                 f"The table lacks {name!r}, and its {extra[plain(name)]!r} is not used. "
                 "Rename it if they are one."
             )
+
+
+def _refuse_overflow(cases: Cases, posterior: Posterior, places: np.ndarray) -> None:
+    lost = unsolved(cases, posterior).any(axis=1) | ~np.isfinite(posterior.beliefs).all(axis=1)
+    if lost.any():
+        raise PyscoreError(f"Row {places[lost.argmax()] + 1:,} {OVERFLOW}")
 
 
 def _refuse_impossible(network: Network, rows: slice, cases: Cases, posterior: Posterior) -> None:

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from pyscore.network.inference.groups import Cases, batches
+from pyscore.network.inference.lineage import normalised
 from pyscore.network.inference.network import Network
-from pyscore.network.inference.particles import Particles, normalised
+from pyscore.network.inference.particles import Particles
 from pyscore.network.inference.posterior import Posterior
 
 LEAST_SAMPLES, ROW_SAMPLES, QUERY_SAMPLES = 64, 256, 20_000
@@ -14,6 +15,7 @@ FEW = 50
 """An answer that is worth fewer independent samples gets a warning."""
 _LEAST_RUNS, _MOST_RUNS = 8, 64
 _GROWTH, _ROUNDS = 8, 3
+_LEVELS_A_CELL = 8  # A node of many levels takes the room of several cells while it is drawn.
 _BATCH, _MOST_VALUES = 2**19, 2**25
 
 
@@ -27,14 +29,13 @@ def solve_by_sampling(network: Network, cases: Cases, posterior: Posterior, samp
     random, samples = np.random.default_rng(sampling.seed), sampling.samples
     effective = np.full(cases.cells.shape, np.inf)
     for _ in range(_ROUNDS):
-        cells = cases.unknown.sum(axis=1)
+        cells = cases.unknown @ (1 + network.layout.sizes // _LEVELS_A_CELL)
         for rows in batches(cells * samples, _BATCH):
             runs = int(np.clip(np.sqrt(samples) / 2, _LEAST_RUNS, _MOST_RUNS))
             count = max(min(samples // runs, _MOST_VALUES // (runs * cells[rows].sum())), 2)
             part = cases.take(rows)
-            with np.errstate(divide="ignore", over="ignore"):
-                particles = Particles(network, part, runs, count, random)
-                worth = _estimate(network, part, particles, posterior, rows)
+            particles = Particles(network, part, runs, count, random)
+            worth = _estimate(network, part, particles, posterior, rows)
             at, names = np.nonzero(particles.names)
             effective[rows[at], names] = worth
         affordable = (cells * samples < _MOST_VALUES)[:, None]
@@ -46,7 +47,10 @@ def _estimate(
     network: Network, cases: Cases, particles: Particles, posterior: Posterior, rows: np.ndarray
 ) -> np.ndarray:
     """Fill in these `rows` of the posterior. Returns how many independent samples each group is worth."""
+    from scipy.special import ndtri, stdtrit
+
     _, runs, count = particles.log_weights.shape
+    widening = stdtrit(runs - 1, 0.975) / ndtri(0.975)  # So 1.96 errors cover 95%, however few the runs.
     weights, run_logs = normalised(particles.log_weights, axis=2)
     shares, totals = normalised(run_logs, axis=1)
     at, names = np.nonzero(particles.names)
@@ -74,7 +78,7 @@ def _estimate(
         noisy = error > 1e-14 * np.abs(means).max(axis=0)  # Anything less is rounding.
         # Samples that all agree may still have missed something as rare as one of them.
         posterior.errors[rows[at], node] = np.where(
-            noisy, error, (discrete or np.sqrt(variance)) / (runs * count)
+            noisy, error * widening, (discrete or np.sqrt(variance)) / (runs * count)
         )
         worth[groups[noisy]] = np.minimum(worth[groups[noisy]], variance[noisy] / error[noisy] ** 2)
     return worth

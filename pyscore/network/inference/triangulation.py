@@ -13,6 +13,7 @@ from pyscore.network.inference.network import Layout
 NO_ROOM = -1.0
 _MOST_NEIGHBOURS = 64  # No clique of more could be stored, so its fill is not worth counting.
 _MOST_TRIALS = 48
+_HOPELESS = 2.0**40  # cells. No other order would bring so many within the limit.
 _CELLS_A_TRIAL = 4000  # for each node. Solving so many cells takes several times as long as a trial.
 
 # The rows of `Elimination.nodes`.
@@ -37,11 +38,11 @@ def neighbours(graph: Elimination, node: int) -> np.ndarray:
 @routine
 def triangulate(layout: Layout, values: np.ndarray, families: np.ndarray, graph: Elimination) -> float:
     """The cells of all cliques, or NO_ROOM. The more there are, the more orders are tried."""
-    best, least, trial, trials = 0, np.inf, 0, 1
+    best, least, trial, trials = 0, _HOPELESS, 0, 1
     while True:
         # One call serves the trials and the repeat of the best, so that it is compiled once.
-        cells = _eliminate(layout, values, families, graph, trial if trial < trials else best)
-        if cells == NO_ROOM or trial >= trials:
+        cells = _eliminate(layout, values, families, graph, trial if trial < trials else best, least)
+        if cells == NO_ROOM or trial >= trials or (cells == np.inf and not trial):
             return cells
         if cells < least:
             best, least = trial, cells
@@ -53,8 +54,9 @@ def triangulate(layout: Layout, values: np.ndarray, families: np.ndarray, graph:
 
 @inlined
 def _eliminate(
-    layout: Layout, values: np.ndarray, families: np.ndarray, graph: Elimination, trial: int
+    layout: Layout, values: np.ndarray, families: np.ndarray, graph: Elimination, trial: int, most: float
 ) -> float:
+    """As `triangulate`, for one order. It gives up past `most` cells, and returns infinity."""
     nodes, sizes, count = graph.nodes, layout.sizes, 0
     graph.lists[0] = 1
     for node in families:
@@ -88,6 +90,8 @@ def _eliminate(
             nodes[_FILL, other] = _fill(graph, sizes, other)
             cells *= sizes[other]
         total += cells
+        if total > most:
+            return np.inf
     return total
 
 

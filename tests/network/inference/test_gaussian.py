@@ -89,6 +89,15 @@ def test_normal_scores_give_the_moments_of_their_values(mean, deviation):
     )
 
 
+def test_an_answer_that_overflows_is_refused():
+    ranked = normal("y", 0, [1], 1, ["x"])._replace(transform=NormalScores(np.arange(2.0), np.arange(2.0)))
+    model = ps.Model([normal("x", 0, [], 1), ranked])
+    with pytest.raises(ps.PyscoreError, match="The evidence lies so far outside"):
+        model.query("y", {"x": 1e4})
+    with pytest.raises(ps.PyscoreError, match="Row 2 lies so far outside"):
+        model.impute({"x": [1, 1e4]})
+
+
 def test_ranked_columns_are_answered_in_their_own_units():
     truth = ps.random_model(ps.Graph([("x", "y"), ("y", "z")]))
     model = ps.fit(truth.sample(500).select((pl.all() / 2).exp() * 100), truth.dag, score=ps.RankBic())

@@ -39,8 +39,21 @@ def test_intervals_cover_the_exact_answer(kind, monkeypatch):
     column, errors = found.columns[0 if kind == "continuous" else 1], found[f"{target}_error"].to_numpy()
     assert exact[f"{target}_error"].max() == 0 and errors.all()
     misses = np.abs((found[column] - exact[column]).to_numpy())
-    assert 0.91 < np.mean((misses < 1.96 * errors)[misses > 1e-12]) < 0.98
+    assert 0.93 < np.mean((misses < 1.96 * errors)[misses > 1e-12]) < 0.98
     assert model.log_likelihood(rows) == pytest.approx(total, abs=5)
+
+
+def test_a_long_chain_is_sampled_without_collapse(monkeypatch):
+    nodes = [normal(f"h{at}", 0, [0.9] * bool(at), 1, [f"h{at - 1}"] * bool(at)) for at in range(60)]
+    model = ps.Model(nodes + [normal(f"o{at}", 0, [1], 1, [f"h{at}"]) for at in range(60)])
+    given = {name: value for name, value in model.sample(1).row(0, named=True).items() if name[0] == "o"}
+    exact = model.marginals(given)
+    sample_everything(monkeypatch)
+    for name, answer in model.marginals(given).items():
+        assert 0 < answer.error < 0.05 and answer.mean == pytest.approx(
+            exact[name].mean, abs=4 * answer.error
+        )
+        assert answer.sd == pytest.approx(exact[name].sd, rel=0.08)
 
 
 def test_a_precise_child_does_not_collapse_the_weights():
