@@ -5,7 +5,7 @@ ENV := $(if $(CONDA),.env,.venv)
 IN_ENV := PATH="$(CURDIR)/$(ENV)/bin:$$PATH"
 WORKERS ?= auto
 # Compiled code checks no index, so a stray one would corrupt memory and might pass every test.
-BOUNDS_CHECKED = NUMBA_BOUNDSCHECK=1 pytest -n $(WORKERS) --dist loadfile -m "not r" tests/scores tests/search tests/stats
+BOUNDS_CHECKED = NUMBA_BOUNDSCHECK=1 pytest -n $(WORKERS) --dist loadfile -m "not r" tests/scores tests/search tests/stats tests/network/inference
 # Those that lean on the libraries: files, frames, compiled scores and searches, plots and widgets.
 OLDEST_TESTS := tests/test_*.py tests/cli tests/graph tests/stats tests/table tests/scores/test_oracle.py \
 	tests/scores/test_stored_bnlearn.py tests/validation/test_tasks.py tests/widgets/test_explorer.py

@@ -5,6 +5,7 @@ Both sides start from a loaded model. Each call triangulates afresh, and ends wi
 
 import gzip
 import os
+import sys
 import tempfile
 from contextlib import contextmanager
 from functools import partial
@@ -12,13 +13,15 @@ from pathlib import Path
 
 import networks
 import numpy as np
-import polars as pl
 import pyagrum
 from timing import Figure, Row, ours, timed
 
 import pyscore as ps
 from pyscore._work import thread_count
 from pyscore.network.inference.completion import draw_missing, expected_counts
+
+sys.path.append(str(Path(__file__).resolve().parent.parent))
+from tests.network.inference.truth import as_pyagrum, holes
 
 AIMS = {"alarm": 10, "hepar2": 10, "win95pts": 10, "andes": 10, "munin1": 1, "pigs": 1, "diabetes": 1}
 ENGINES = (pyagrum.LazyPropagation, pyagrum.ShaferShenoyInference)
@@ -31,7 +34,9 @@ def load(name):
     with tempfile.TemporaryDirectory() as folder:
         plain = Path(folder, f"{name}.bif")
         plain.write_bytes(gzip.decompress(path.read_bytes()))
-        return ps.read_model(path), pyagrum.loadBN(str(plain))
+        model = ps.read_model(path)
+        # pyAgrum cannot parse the levels in child, such as Asy/Patch.
+        return model, as_pyagrum(model) if name == "child" else pyagrum.loadBN(str(plain))
 
 
 @contextmanager
@@ -43,12 +48,6 @@ def cores(count):
         yield "one core" if count == 1 else f"{count} cores"
     finally:
         os.environ["PYSCORE_THREADS"] = before
-
-
-def with_holes(rows, share, seed):
-    random = np.random.default_rng(seed)
-    kept = {name: pl.Series(random.random(len(rows)) >= share) for name in rows.columns}
-    return rows.with_columns(pl.when(mask).then(name).alias(name) for name, mask in kept.items())
 
 
 def peer_marginals(kind, network, given, names):
@@ -115,7 +114,7 @@ def peer_impute(kind, network, rows):
 
 def imputing(seed, quick):
     model, network = load("alarm")
-    rows = with_holes(model.sample(2000 if quick else 10_000, seed), 0.2, seed)
+    rows = holes(model.sample(2000 if quick else 10_000, seed), 0.2, seed)
     levels, listed = dict(zip(model.names, model.levels, strict=True)), rows.to_dicts()
     for count in sorted({1, thread_count()}):
         with cores(count) as label:
@@ -132,7 +131,7 @@ def imputing(seed, quick):
 def completing(seed, quick):
     for name in "alarm", "hepar2":
         model = ps.read_model(networks.path_of(name))
-        rows = with_holes(model.sample(5000, seed), 0.15, seed)
+        rows = holes(model.sample(5000, seed), 0.15, seed)
         codes = ps.Table(rows, missing="em").prepare_like(model.names, model.levels).codes
         counts = ours(partial(expected_counts, model.network, codes))[0]
         draws = ours(partial(draw_missing, model.network, codes, seed))[0]
@@ -142,7 +141,7 @@ def completing(seed, quick):
 
 def mixed_imputing(seed, quick):
     model = ps.random_model(20, 3, "mixed", seed)
-    rows = with_holes(model.sample(10_000, seed), 0.2, seed)
+    rows = holes(model.sample(10_000, seed), 0.2, seed)
     seconds = ours(partial(model.impute, rows), 1)[0]
     yield Figure("Imputing 10,000 rows of 20 mixed columns, 20% missing", f"{seconds:.1f} s")
 

@@ -2,6 +2,7 @@
 
 from pyscore.network.formats.files import read_model, write_model
 from pyscore.network.gaussian import Line, LinearGaussian
+from pyscore.network.inference.answer import Answer
 from pyscore.network.logistic import Logistic
 from pyscore.network.model import Model
 from pyscore.network.node import Node
@@ -11,6 +12,7 @@ from pyscore.network.simulation import random_model
 from pyscore.network.transforms import LevelScores, NormalScores
 
 __all__ = [
+    "Answer",
     "LevelScores",
     "Line",
     "LinearGaussian",

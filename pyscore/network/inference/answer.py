@@ -13,8 +13,6 @@ class Answer(Displayed):
     where the answer is exact.
     """
 
-    __slots__ = ("error", "mean", "name", "probabilities", "sd")
-
     def __init__(
         self,
         name: str,

@@ -71,7 +71,7 @@ def _finish(
     if 0 < posterior.effective[0] < FEW:
         warn(
             f"Few samples carry the weight: they are worth about {posterior.effective[0]:.0f}, so the "
-            "answer and its error may both be off. The evidence is unlikely under the model. "
+            "answer and its error may both be off. The evidence is unlikely, or there is much of it. "
             "Check it, or raise samples=."
         )
 

@@ -10,7 +10,7 @@ import pyscore as ps
 from pyscore.network import Node, ProbabilityTable
 from pyscore.network.inference import discrete
 from pyscore.network.inference.completion import draw_missing, expected_counts
-from tests.network.inference.truth import TWO, conditioned, grid, holes, joint, margin, table
+from tests.network.inference.truth import TWO, as_pyagrum, conditioned, grid, holes, joint, margin, table
 
 
 def small(seed):
@@ -94,14 +94,9 @@ def test_missing_cells_are_drawn_jointly_from_their_posterior():
 def test_marginals_equal_pyagrum(size, degree, observed):
     import pyagrum
 
-    model, peer = ps.random_model(size, degree, "discrete", size), pyagrum.BayesNet()
-    for name, levels in zip(model.names, model.levels, strict=True):
-        peer.add(pyagrum.LabelizedVariable(name, "", list(levels)))
-    for node, _ in model.families():
-        for parent in reversed(node.parents):  # Its first axis is the fastest.
-            peer.addArc(parent, node.name)
-        peer.cpt(node.name).fillWith(node.distribution.probabilities.ravel().tolist())
+    model = ps.random_model(size, degree, "discrete", size)
     given = dict(itertools.islice(model.sample(1).row(0, named=True).items(), observed))
+    peer = as_pyagrum(model)
     engine = pyagrum.LazyPropagation(peer)
     engine.setEvidence(given)
     for name, answer in model.marginals(given).items():
@@ -152,6 +147,12 @@ def test_past_the_limit_ancestors_stay_exact_and_the_rest_is_sampled(monkeypatch
     assert found["0_1"].error == 0 and 0 < found["6_6"].error < 0.01
     for name, answer in found.items():
         assert chances(answer) == pytest.approx(chances(exact[name]), abs=5 * answer.error + 1e-12)
+
+
+def test_nodes_of_one_level():
+    nodes = [table("a", [1], levels=["only"]), table("b", [[0.2, 0.8]], ["a"])]
+    model = ps.Model([*nodes, table("c", [[[1], [1]]], ["a", "b"], ["only"])])
+    assert [chances(answer) for answer in model.marginals().values()] == [[1], pytest.approx([0.2, 0.8]), [1]]
 
 
 def test_a_tree_that_outgrows_the_first_scratch_space(monkeypatch):

@@ -55,6 +55,19 @@ def grid(side, seed=0):
     return ps.random_model(ps.Graph(edges), kind="discrete", levels=2, seed=seed)
 
 
+def as_pyagrum(model):
+    import pyagrum
+
+    peer = pyagrum.BayesNet()
+    for name, levels in zip(model.names, model.levels, strict=True):
+        peer.add(pyagrum.LabelizedVariable(name, "", list(levels)))
+    for node, parents in model.families():
+        for parent in reversed(node.parents):  # Its first axis is the fastest.
+            peer.addArc(parent, node.name)
+        peer.cpt(node.name).fillWith(full_table(node, parents).ravel().tolist())
+    return peer
+
+
 def gaussian_moments(model, given, do):
     """The means and variances of all nodes, and the log density of those given, from the covariance."""
     from scipy import stats
