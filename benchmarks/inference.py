@@ -26,7 +26,7 @@ from tests.network.inference.truth import as_pyagrum, holes
 AIMS = {"alarm": 10, "hepar2": 10, "win95pts": 10, "andes": 10, "munin1": 1, "pigs": 1, "diabetes": 1}
 ENGINES = (pyagrum.LazyPropagation, pyagrum.ShaferShenoyInference)
 QUESTIONS = 5
-TOLERANCE = 1e-5  # pyAgrum reads a BIF file's numbers in single precision.
+TOLERANCE = 1e-6  # pyAgrum reads a BIF file's numbers in single precision.
 
 
 def load(name):

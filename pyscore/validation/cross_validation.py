@@ -68,10 +68,11 @@ def cross_validate(
     notes = statistics.dataset.notes + notes + fold_notes(statistics, outcomes, named is not None)
     if isinstance(subject, Graph):
         notes += graph_notes(table, subject, statistics)
-    shown = (named, None) if isinstance(subject, Graph) else (whole_score, search.method)
+    shown_score, shown_method = (named, None) if isinstance(subject, Graph) else (whole_score, search.method)
     if aim is None:
-        return CrossValidation(plan, outcomes, *shown, notes + warned)
-    return PredictionLoss(statistics.names[aim.node], plan, outcomes, *shown, notes + warned)
+        return CrossValidation(plan, outcomes, shown_score, shown_method, notes + warned)
+    name = statistics.names[aim.node]
+    return PredictionLoss(name, plan, outcomes, shown_score, shown_method, notes + warned)
 
 
 def _position(target: Any, names: Sequence[str], table: Table) -> int:
