@@ -38,13 +38,15 @@ def head_of(raw: bytes, enough: int = 30_000) -> str:
     return b"".join(lines).decode()
 
 
-def read_delimited(raw: bytes) -> Sheet:
+def read_delimited(raw: bytes, as_text: bool = False) -> Sheet:
     """The columns of UTF-8 text. Lines that start with // are skipped, as in Tetrad."""
     if preamble := _PREAMBLE.match(raw):
         raw = b"\n" * preamble[0].count(b"\n") + raw[preamble.end() :]
     separator = find_separator(head_of(raw, _SNIFFED_BYTES))
     raw, comments = _without_comments(raw, separator.encode())
     layout, _ = lay_out(_rows(raw, separator))
+    if as_text:
+        layout = layout._replace(text_columns=list(range(len(layout.names))))
     if comments:
         layout.notes.append(f"Skipped the lines that start with //: {comments:,}.")
     if not layout.first_line:

@@ -27,6 +27,8 @@ class Frame(NamedTuple):
     columns: Sequence[Any] | np.ndarray
     length: int
     notes: tuple[str, ...] = ()
+    text_file: Path | None = None
+    """Where the cells can be read again as they were written."""
 
 
 Source = Frame | Scan | Covariance
@@ -120,7 +122,7 @@ def _from_array(data: Any) -> Frame:
 
 def _open_path(path: Path) -> Source:
     with reading(path):
-        start = b""
+        start, text_file = b"", None
         if path.is_file():  # A pipe can be read only once.
             with path.open("rb") as file:
                 start = file.read(6)
@@ -134,8 +136,8 @@ def _open_path(path: Path) -> Source:
             raw = read_utf8(path)
             if is_covariance(head_of(raw)):
                 return parse_covariance(raw.decode())
-            sheet = read_delimited(raw)
+            sheet, text_file = read_delimited(raw), path.absolute() if path.is_file() else None
     frame = _frame(sheet.names, sheet.columns, _length(sheet.columns[0]), sheet.notes)
     if frame.length == len(frame.names):
         refuse_bare_covariance(frame.columns)
-    return frame
+    return frame._replace(text_file=text_file)

@@ -20,7 +20,7 @@ from pyscore.table.dataset import Dataset, Reading
 from pyscore.table.options import OPTIONS, Options, refuse_unknown
 from pyscore.table.rows import assemble, finish, missing_counts, read_weights, refuse_length, report_warnings
 from pyscore.table.scans import Scan
-from pyscore.table.series import as_series
+from pyscore.table.series import as_given
 from pyscore.table.sources import Frame, Source, open_source
 from pyscore.table.stream import Stream
 from pyscore.table.weight_kind import inferred_weight_kind
@@ -132,15 +132,8 @@ class Table(Displayed):
 
     def series(self, names: Sequence[str]) -> "dict[str, pl.Series]":
         """Some columns as they were given, to be passed on beside a result."""
-        if not names:
-            return {}
-        frame = self._load(self.select(names))
-        pairs = zip(frame.names, frame.columns, strict=True)
-        return {
-            name: found
-            for name, own in pairs
-            if name in names and (found := as_series(name, own)) is not None
-        }
+        assert not isinstance(self._source, Covariance)
+        return as_given(self._source, self.select(names)) if names else {}
 
     def describe(self) -> "pl.DataFrame":
         """How each column is read when no score is named: its kind and levels, or why it is refused."""

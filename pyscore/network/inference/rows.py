@@ -123,7 +123,7 @@ def impute(network: Network, rows: Any, sampling: Sampling) -> "pl.DataFrame":
         for node, own in zip(network.nodes, cells, strict=True)
     }
     found |= table.series([name for name in table.names if name not in found])
-    return pl.DataFrame({name: found[name] for name in dict.fromkeys([*table.names, *network.names])})
+    return pl.DataFrame({name: found[name] for name in [*table.names, *network.names] if name in found})
 
 
 def _labelled(levels: Sequence[str], codes: np.ndarray) -> Any:

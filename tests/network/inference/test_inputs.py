@@ -101,6 +101,19 @@ def test_impute_keeps_other_columns_and_adds_absent_ones(make):
     assert str(found["day"][0]) == "2020-01-01"
 
 
+def test_impute_passes_on_a_files_other_columns_as_they_were_written(tmp_path):
+    (tmp_path / "rows.csv").write_text("id,long,n,x,rain\n007,12345678901234567891,1,0.5,\n10,2,,1.25,yes\n")
+    found = garden().impute(tmp_path / "rows.csv")[:, :5]
+    assert found.rows() == [("007", "12345678901234567891", 1, 0.5, "no"), ("10", "2", None, 1.25, "yes")]
+    rows = pl.DataFrame(
+        {"id": [2**60 + 1, None], "day": datetime.date(2020, 1, 1), "who": ["a", None], "heat": 1}
+    )
+    rows.write_parquet(tmp_path / "rows.parquet")
+    for given in tmp_path / "rows.parquet", rows.lazy():
+        assert garden().impute(given)[:, :4].rows() == rows.rows()
+    assert garden().impute({"any": [1, "a"], "heat": [1, 2]})["any"].to_list() == ["1", "a"]
+
+
 def test_bad_rows_are_named():
     model = garden()
     with pytest.raises(ps.PyscoreError, match=r"'hose' holds 'full' in row 3.*missing_values=\['full'\]"):
