@@ -109,7 +109,7 @@ def cross_check(seed, quick):
 
 def cpdags(seed, quick):
     for size in (10, 100, 1000):
-        graph = networks.random_graph(size, 4, np.random.default_rng(seed))
+        graph = ps.random_model(size, 4, seed=seed).dag
         dag, seconds = pybnesian.Dag(list(graph.nodes), list(graph.edges)), ours(graph.cpdag)[0]
         peers = {
             "PyBNesian": timed(dag.to_pdag)[0],

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from pyscore._example import example
+from pyscore.effects import Effect, effect
 from pyscore.errors import PyscoreError, PyscoreWarning, SingularityWarning
 from pyscore.graph import Graph, Knowledge, compare, read_graph, read_knowledge, write_graph, write_knowledge
 from pyscore.learning import Learned, learn, score_graph
@@ -25,6 +26,7 @@ __all__ = [
     "CrossValidation",
     "CustomScore",
     "DiscreteBic",
+    "Effect",
     "Graph",
     "GraphScore",
     "Knowledge",
@@ -41,6 +43,7 @@ __all__ = [
     "bootstrap",
     "compare",
     "cross_validate",
+    "effect",
     "example",
     "fit",
     "learn",

@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections import Counter
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -71,34 +71,21 @@ def degenerate_gaussian(data, node, parents, c=2.0, left_out=0):
 
 
 def random_dag(size, chance, random):
-    names = [f"v{i}" for i in range(size)]
-    pairs = itertools.combinations(random.permutation(names).tolist(), 2)
-    return ps.Graph([pair for pair in pairs if random.random() < chance], names)
+    edges = random.binomial(size * (size - 1) // 2, chance)
+    dag = ps.random_model(size, 2 * edges / size, seed=random.integers(2**32)).dag
+    return ps.Graph.from_indices([f"v{at}" for at in range(size)], dag.indices(dag.nodes))
 
 
-def gaussian(graph, rows, random):
-    data = {}
-    for node in graph.order():
-        effects = (random.uniform(0.4, 1) * random.choice([-1, 1]) * data[p] for p in graph.parents(node))
-        data[node] = sum(effects) + random.normal(size=rows)
-    return {name: data[name] for name in graph.nodes}
+def simulated(kind, graph, rows, random, levels=(2, 3, 4)):
+    """Rows of a random model on the graph, as arrays of values and of codes."""
+    seed = random.integers(2**32)
+    frame = ps.random_model(graph, kind=kind, seed=seed, levels=levels).sample(rows, seed)
+    types = {name: float if kind.is_float() else int for name, kind in frame.schema.items()}
+    return {name: frame[name].to_physical().to_numpy().astype(types[name]) for name in graph.nodes}
 
 
-def discrete(graph, rows, random, levels=(2, 3, 4)):
-    data, counts = {}, {node: int(random.choice(levels)) for node in graph.nodes}
-    for node in graph.order():
-        logits = random.gumbel(size=(rows, counts[node]))
-        for parent in graph.parents(node):
-            logits += 1.5 * random.normal(size=(counts[parent], counts[node]))[data[parent]]
-        data[node] = logits.argmax(axis=1)
-    return {name: data[name] for name in graph.nodes}
-
-
-def mixed(graph, rows, random):
-    data = gaussian(graph, rows, random)
-    for name in graph.nodes[::2]:
-        data[name] = np.digitize(data[name], np.quantile(data[name], [0.3, 0.7]))
-    return data
+gaussian, discrete = partial(simulated, "continuous"), partial(simulated, "discrete")
+mixed = partial(simulated, "mixed", levels=3)
 
 
 def table_for(score, graph, rows, random):
@@ -107,12 +94,12 @@ def table_for(score, graph, rows, random):
 
 def population(graph, random):
     """The exact covariance of a linear model on the graph."""
-    size = len(graph.nodes)
-    effects = np.zeros((size, size))
-    for tail, head in graph.indices(graph.nodes):
-        effects[head, tail] = random.uniform(0.4, 1) * random.choice([-1, 1])
+    model, size = ps.random_model(graph, seed=random.integers(2**32)), len(graph.nodes)
+    effects, lines = np.zeros((size, size)), [own.line for own in model.distributions]
+    for node, (parents, line) in enumerate(zip(model.parents, lines, strict=True)):
+        effects[node, list(parents)] = line.slopes
     mixing = np.linalg.inv(np.eye(size) - effects)
-    return ps.Covariance(mixing @ np.diag(random.uniform(0.5, 1.5, size)) @ mixing.T, graph.nodes, 10**9)
+    return ps.Covariance(mixing @ np.diag([line.variance for line in lines]) @ mixing.T, graph.nodes, 10**9)
 
 
 @cache

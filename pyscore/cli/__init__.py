@@ -21,6 +21,7 @@ COMMANDS = {
     "query": "give the distribution of a model's variables, given or setting others",
     "predict": "predict one variable of each row with a model",
     "impute": "fill in a table's missing cells with a model",
+    "effect": "estimate the total effect of one column on another",
     "cv": "cross-validate a graph, or a way to learn one",
     "bootstrap": "measure how often each edge comes back in resamples",
     "tune": "choose a score's parameters by cross-validation",

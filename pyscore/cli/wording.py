@@ -8,7 +8,7 @@ from pyscore.errors import QUOTED
 from pyscore.scores import SCORES
 from pyscore.table.options import OPTIONS
 
-_QUESTIONS = ("given", "do", "samples")
+_QUESTIONS = ("given", "do", "samples", "between", "level")
 _SETTING = rf"(\w+)=(\[(?:{QUOTED}|, )*\]|{QUOTED}|(?=[\s.,]|$))"
 # Quoted text and a score's own description are matched whole, so that nothing in them is changed.
 _PIECES = re.compile(rf"{QUOTED}|Table\(\.\.\., {_SETTING}\)|\w\((?:{QUOTED}|[^()])*\)|\b{_SETTING}")

@@ -66,12 +66,8 @@ def _distribution(
         return fit_table(
             rows.own.contingency(node, parents), prior_size / math.prod(map(float, parent_levels))
         )
-    rounding = transform if isinstance(transform, NormalScores) and transform.step else None
-    narrow = not scaled.discrete.any() and len(scaled.names) <= _MOST_FOR_ONE_PASS
-    by_moments = scaled.missing.estimated or (narrow and scaled.missing.complete)
-    if by_moments and levels is None and not (discrete or curves or rounding):
-        found = regress(scaled.moments, (scaled.widths.cumsum() - 1)[[*parents, node]])
-        return LinearGaussian(_checked_line(found, rows, node, parents))
+    if (members := moment_columns(rows, node, parents, transform, curves)) is not None:
+        return LinearGaussian(_checked_line(regress(scaled.moments, members), rows, node, parents))
     family = rows.family(node, parents)
     if not len(family.outcome):
         raise _too_few_rows(rows, node, parents)
@@ -86,12 +82,25 @@ def _distribution(
     scores = scaled.dataset.column(node)[family.rows]
     found = regress_rows(columns, scores, weights)
     line = _checked_line(found, rows, node, parents)
-    if rounding and not found.exact and found.variance:
-        found = regress_intervals(columns, *rounding.bounds(family.outcome), weights, found)
+    if isinstance(transform, NormalScores) and transform.step and not found.exact and found.variance:
+        found = regress_intervals(columns, *transform.bounds(family.outcome), weights, found)
         return LinearGaussian(_line(found), design)
     if discrete:
         return LinearGaussian(line, design, *_own_lines(family._replace(outcome=scores), design, prior_size))
     return LinearGaussian(line, design)
+
+
+def moment_columns(
+    rows: Rows, node: int, parents: Sequence[int], transform: Transform | None, curves: Mapping[int, Curve]
+) -> list[int] | None:
+    """Where the parents and then the node stand in the table's moments, if those serve to fit the family."""
+    scaled, rounded = rows.scaled, isinstance(transform, NormalScores) and transform.step
+    if rows.own.levels[node] is not None or curves or rounded or scaled.discrete[list(parents)].any():
+        return None
+    narrow = len(scaled.names) <= _MOST_FOR_ONE_PASS and not scaled.discrete.any()
+    if scaled.missing.estimated or (narrow and scaled.missing.complete):
+        return (scaled.widths.cumsum() - 1)[[*parents, node]].tolist()
+    return None
 
 
 def fit_table(contingency: Contingency, prior: float) -> ProbabilityTable:

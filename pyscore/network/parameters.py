@@ -13,7 +13,14 @@ from pyscore.network.probability_table import ProbabilityTable
 from pyscore.network.probit import OrderedProbit
 
 NODES = {"node": str, "kind": str, "parents": list[str], "sd": float}
-COEFFICIENTS = {"node": str, "given": str, "level": str, "term": str, "estimate": float}
+COEFFICIENTS = {
+    "node": str,
+    "given": str,
+    "level": str,
+    "term": str,
+    "estimate": float,
+    "standard_error": float,
+}
 PROBABILITIES = {"node": str, "given": str, "level": str, "count": float, "probability": float}
 INTERCEPT, DEVIATION, OTHERWISE = "(intercept)", "(sd)", "(otherwise)"
 THRESHOLD = "(threshold)"
@@ -38,13 +45,12 @@ def coefficient_rows(node: Node, parents: Sequence[Node]) -> Iterator[Row]:
     own, (continuous, discrete) = node.distribution, parent_labels(parents)
     if isinstance(own, Logistic):
         terms = [INTERCEPT, *own.design.labels(continuous, discrete)]
-        for level, estimates in zip((node.levels or ())[1:], own.log_odds().tolist(), strict=True):
-            yield from ((node.name, "", level, *pair) for pair in zip(terms, estimates, strict=True))
+        labels = [("", level, term) for level in (node.levels or ())[1:] for term in terms]
+        yield from _rows(node, labels, own.log_odds().ravel(), own.errors)
     elif isinstance(own, OrderedProbit):
-        for level, threshold in zip(node.levels or (), own.uncentred_thresholds().tolist(), strict=False):
-            yield node.name, "", level, THRESHOLD, threshold
-        slopes = zip(own.design.labels(continuous, discrete), map(float, own.slopes), strict=True)
-        yield from ((node.name, "", None, *pair) for pair in slopes)
+        cuts = [("", level, THRESHOLD) for level in (node.levels or ())[:-1]]
+        slopes = [("", None, term) for term in own.design.labels(continuous, discrete)]
+        yield from _rows(node, [*cuts, *slopes], [*own.uncentred_thresholds(), *own.slopes], own.errors)
     elif isinstance(own, LinearGaussian):
         lines = [
             (given, own.lines[at], discrete[:0]) for given, at in _in_order(own.configurations, discrete)
@@ -52,9 +58,16 @@ def coefficient_rows(node: Node, parents: Sequence[Node]) -> Iterator[Row]:
         if not lines or len(lines) < math.prod(map(len, discrete)):
             lines.append((OTHERWISE if lines else "", own.line, discrete))
         for given, line, indicated in lines:
-            terms = [INTERCEPT, *own.design.labels(continuous, indicated), DEVIATION]
-            estimates = [line.intercept, *map(float, line.slopes), math.sqrt(line.variance)]
-            yield from ((node.name, given, None, *pair) for pair in zip(terms, estimates, strict=True))
+            terms = [INTERCEPT, *own.design.labels(continuous, indicated)]
+            estimates = [line.intercept, *line.slopes]
+            yield from _rows(node, [(given, None, term) for term in terms], estimates, line.errors)
+            yield node.name, given, None, DEVIATION, math.sqrt(line.variance), None
+
+
+def _rows(node: Node, labels: Sequence[Row], estimates: Any, errors: np.ndarray | None) -> Iterator[Row]:
+    known = [math.nan] * len(labels) if errors is None else errors.tolist()
+    for label, estimate, error in zip(labels, estimates, known, strict=True):
+        yield node.name, *label, float(estimate), error if math.isfinite(error) else None
 
 
 def probability_rows(node: Node, parents: Sequence[Node]) -> Iterator[Row]:

@@ -11,6 +11,7 @@ from pyscore.graph.edges import parent_lists
 from pyscore.network import Model
 from pyscore.network.columns import ModelledColumns, curve_rule
 from pyscore.network.fitting import checked_prior, fit_node
+from pyscore.network.precision import with_errors
 from pyscore.scorer import Scorer
 from pyscore.scores import Score
 from pyscore.stats.statistics import Statistics
@@ -32,7 +33,8 @@ def fit(data: Any, graph: Any, prior_size: float = 1.0, *, score: Any = None) ->
         columns, rule = ModelledColumns(statistics, recoded.recoding), curve_rule(score, statistics)
         for node, parents in enumerate(parent_lists(len(names), arcs_to_fit(graph, score, statistics))):
             job.watch()
-            nodes.append(fit_node(columns, node, parents, rule(node, parents) if rule else {}, prior_size))
+            fitted = fit_node(columns, node, parents, rule(node, parents) if rule else {}, prior_size)
+            nodes.append(with_errors(fitted, columns.rows, node, parents))
             job.steps[0] += 1
     read = recoded if recoded.recoding.fences else columns.rows.scaled
     reading = read.dataset.notes if read.discrete.all() else read.notes  # Tables need no EM.

@@ -197,6 +197,11 @@ def test_equivalent_dags_score_the_same(score, seed):
             graph.is_dag or (tail, head) not in graph.edges
         ):
             turned = ps.Graph([edge[::-1] if edge == (tail, head) else edge for edge in dag.edges], dag.nodes)
+            if score.name == "curved-bic":  # A curve that chance lets in fits in one direction only.
+                bent, at = score.bind(data).binding.bent, dag.nodes.index
+                families = [(node, own.parents(node)) for own in (dag, turned) for node in (tail, head)]
+                if any(bent(at(node), list(map(at, parents))) for node, parents in families):
+                    continue
             assert ps.score_graph(data, turned, score).total == approx(total, rel=1e-11)
     assert ps.score_graph(data, graph, score).total == approx(total, rel=1e-11)
 

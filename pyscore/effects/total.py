@@ -1,0 +1,157 @@
+"""`effect`: from a table and a graph to the rows and the adjustment sets, and from those to a result."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pyscore._names import name_of
+from pyscore._work import Job, serial_blas
+from pyscore.effects.contrasts import checked_pair, contrasts_of, levels_of, number_of
+from pyscore.effects.estimation import Estimator, Interval
+from pyscore.effects.result import Effect, Estimate
+from pyscore.effects.variables import Variable
+from pyscore.errors import PyscoreError, listed, warn
+from pyscore.graph import Graph, as_graph
+from pyscore.graph.adjustment import Adjustment, adjustments
+from pyscore.network.columns import cleaning
+from pyscore.stats import standard_errors
+from pyscore.stats.ranks import Ranks
+from pyscore.stats.regression import regress
+from pyscore.stats.statistics import Statistics
+from pyscore.table import Dataset, as_table
+from pyscore.validation.learner import score_statistics
+
+_NO_EFFECT = Interval(0.0, 0.0, 0.0, 0.0)
+
+
+class _Question(NamedTuple):
+    treatment: str
+    outcome: str
+    between: Any
+    level: Any
+
+
+def effect(
+    data: Any,
+    graph: Any,
+    treatment: Any,
+    outcome: Any,
+    *,
+    between: Any = None,
+    level: Any = None,
+    score: Any = None,
+) -> Effect:
+    """How much setting the treatment changes the outcome's mean, or its levels' probabilities, on average.
+
+    graph: a DAG, a partly directed graph, or the result of `learn`. Where undirected edges allow several
+        effects, all are given.
+    between: two levels or values of the treatment, to change it from and to. Without them, each level is
+        compared with the first, and a number's effect is per unit.
+    level: the one level of a discrete outcome whose probability is wanted.
+    score: it says which columns are ranks or categories, and which rows are errors, as in `fit`.
+
+    >>> from pyscore import example
+    >>> found = effect(*example(), "rain", "growth")
+    >>> found.adjusted_for, found.low < 0.9 * 0.7 < found.high
+    (('sunlight', 'warmth', 'fertiliser'), True)
+    """
+    table, graph = as_table(data), _undecided(graph)
+    question = _Question(name_of(treatment), name_of(outcome), between, level)
+    for name in question[:2]:
+        graph.parents(name)  # It refuses a name that is no node.
+    if question.treatment == question.outcome:
+        raise PyscoreError(
+            f"{question.treatment!r} is both the treatment and the outcome. Name two variables."
+        )
+    ways = adjustments(graph, question.treatment, question.outcome)
+    # The regression chooses its own form, so doubts about the score's do not bear on it.
+    statistics, score, _ = score_statistics(table, score, graph, doubted=False)
+    with serial_blas(), Job("Estimating", len(ways), "effect") as job:
+        if statistics.has_rows:
+            estimates, rows, notes = _from_rows(statistics, score.recoded(statistics), question, ways, job)
+        else:
+            estimates = [_from_covariance(statistics, question, way) for way in ways]
+            rows, notes = statistics.rows, [*statistics.notes, "A covariance shows only straight relations."]
+    if any(way.variables is None for way in ways):
+        where = "The graph has" if len(ways) == 1 else "Where the effect is exactly 0, there is"
+        notes.insert(0, f"{where} no directed path from {question.treatment!r} to {question.outcome!r}.")
+    return Effect(question.treatment, question.outcome, estimates, rows, list(dict.fromkeys(notes)))
+
+
+def _undecided(graph: Any) -> Graph:
+    """A search's `dag` is any one of those that score the same, and its `graph` is what they share."""
+    found = getattr(graph, "graph", None)
+    return found if isinstance(found, Graph) else as_graph(graph)
+
+
+def _from_rows(
+    statistics: Statistics, recoded: Statistics, question: _Question, ways: Sequence[Adjustment], job: Job
+) -> tuple[list[Estimate], float, list[str]]:
+    recoding, positions = recoded.recoding, {name: at for at, name in enumerate(statistics.names)}
+    names = list(dict.fromkeys([*question[:2], *(name for way in ways for name in way.variables or ())]))
+    cleaned = cleaning(statistics.dataset, recoding)(statistics.dataset) if recoding else statistics.dataset
+    dataset = _complete(cleaned.select(np.array([positions[name] for name in names])))
+    notes = list((recoded if recoding.fences else statistics).dataset.notes)
+    if dataset.length < cleaned.length:
+        notes.append(f"Only the {dataset.length:,} rows that are complete for {listed(names)} were used.")
+    variables = {
+        name: Variable.of(dataset, at, isinstance(recoding.columns.get(positions[name]), Ranks))
+        for at, name in enumerate(names)
+    }
+    treatment, contrasts = contrasts_of(variables[question.treatment], question.between)
+    outcome, levels = levels_of(variables[question.outcome], question.level)
+    estimates = []
+    for way in ways:
+        job.watch()
+        estimator = None
+        if way.variables is not None:
+            adjusted = [variables[name] for name in way.variables]
+            estimator = Estimator(treatment, outcome, adjusted, contrasts, dataset.units)
+            whose = f"Adjusting for {listed(way.variables) or 'nothing'}: " * (len(ways) > 1)
+            notes += [whose + note for note in estimator.notes()]
+            notes += _warned(estimator.doubts(levels))
+        for contrast in contrasts:
+            for level in levels:
+                interval = estimator.interval(contrast, level) if estimator else _NO_EFFECT
+                estimates.append(Estimate(contrast.label, level, *interval, way.variables or (), way.assumed))
+        job.steps[0] += 1
+    return estimates, dataset.rows, notes
+
+
+def _warned(doubts: Iterator[str]) -> Iterator[str]:
+    for doubt in doubts:
+        warn(doubt)
+        yield doubt
+
+
+def _complete(dataset: Dataset) -> Dataset:
+    if not dataset.missing.complete:
+        dataset = dataset.where(~np.any([dataset.is_missing(at) for at in range(len(dataset.names))], axis=0))
+    if not dataset.length:
+        raise PyscoreError(f"No row is complete for {listed(dataset.names)}. Give some that are.")
+    return dataset
+
+
+def _from_covariance(statistics: Statistics, question: _Question, way: Adjustment) -> Estimate:
+    if question.level is not None:
+        raise PyscoreError("A covariance has no levels. Leave out level=.")
+    change, label = 1.0, "+1"
+    if question.between is not None:
+        start, end = (number_of(question.treatment, value) for value in checked_pair(question.between))
+        change, label = end - start, f"{start:g} → {end:g}"
+    if way.variables is None:
+        return Estimate(label, None, *_NO_EFFECT, (), way.assumed)
+    members = [statistics.names.index(name) for name in (*way.variables, *question[:2])]
+    moments = statistics.moments
+    found, scatter = regress(moments, members), moments.scatter[np.ix_(members[:-1], members[:-1])]
+    error = standard_errors.from_scatter(scatter, found.means[:-1], moments.rows, max(found.variance, 0))[-1]
+    if found.variance < 0 or np.isnan(error):
+        raise PyscoreError(
+            f"This covariance cannot tell the effect of {question.treatment!r} from those of "
+            f"[{listed(way.variables)}]: its rows are too few, or those determine it."
+        )
+    interval = Interval.of(
+        change * float(found.slopes[-1]), abs(change) * float(error), moments.rows - len(members)
+    )
+    return Estimate(label, None, *interval, *way)
