@@ -25,6 +25,7 @@ COMMANDS = {
     "cv": "cross-validate a graph, or a way to learn one",
     "bootstrap": "measure how often each edge comes back in resamples",
     "tune": "choose a score's parameters by cross-validation",
+    "compare": "count and list the differences between two graphs",
     "describe": "show how each column of a table is read, and which score it gets",
     "demo": "score and learn a small generated example",
     "install-r": "install the R package into the R on PATH",

@@ -10,11 +10,12 @@ from pyscore.cli import options
 from pyscore.cli.paths import Output
 from pyscore.errors import PyscoreError
 from pyscore.graph import Graph, format_of, write_graph
+from pyscore.graph.formats.write import PICTURES
 from pyscore.network import Model
 from pyscore.validation import Bootstrap, CrossValidation, Tuning
 from pyscore.validation.folds import DEFAULT_FOLDS
 
-_PICTURES = (".png", ".svg", ".pdf")
+_PICTURES = tuple(f".{kind}" for kind in PICTURES)
 
 
 def add_prior_size(parser: ArgumentParser) -> None:
@@ -54,7 +55,9 @@ def report(
 ) -> None:
     options.show(result, arguments)
     if graph is not None and arguments.output:
-        write_graph(graph.dag() if format_of(arguments.output) == "bnlearn" else graph, arguments.output)
+        kind = format_of(arguments.output)
+        widths = result if kind in PICTURES and isinstance(result, Bootstrap) else None
+        write_graph(graph.dag() if kind == "bnlearn" else graph, arguments.output, widths=widths)
     if arguments.plot:
         from matplotlib import pyplot
 

@@ -11,7 +11,9 @@ from pyscore.table.options import OPTIONS
 _QUESTIONS = ("given", "do", "samples", "between", "level")
 _SETTING = rf"(\w+)=(\[(?:{QUOTED}|, )*\]|{QUOTED}|(?=[\s.,]|$))"
 # Quoted text and a score's own description are matched whole, so that nothing in them is changed.
-_PIECES = re.compile(rf"{QUOTED}|Table\(\.\.\., {_SETTING}\)|\w\((?:{QUOTED}|[^()])*\)|\b{_SETTING}")
+_PIECES = re.compile(
+    rf"{QUOTED}|Table\(\.\.\., {_SETTING}\)|\w\((?:{QUOTED}|[^()])*\)|\b{_SETTING}|cpdag=False"
+)
 
 
 def in_shell_terms(message: str) -> str:
@@ -24,6 +26,8 @@ def in_shell_terms(message: str) -> str:
 
 def _translated(piece: re.Match[str]) -> str:
     name, value = piece[1] or piece[3], piece[2] or piece[4]
+    if piece[0].startswith("cpdag="):
+        return "--as-given"
     if name not in (*OPTIONS, *_QUESTIONS) and not any(name in kind.parameters for kind in SCORES.values()):
         return piece[0]
     option = f"--{name.replace('_', '-')}"

@@ -19,6 +19,7 @@ from pyscore.stats.glm import Linear, LogLinear, Multinomial
 CONFIDENCE = 0.95
 _MOST_COEFFICIENTS = 2000
 _FEW_ROWS = 5
+_NOT_NORMAL = 6.0  # Chi-squared on two degrees of freedom passes it one time in twenty.
 _NO_CHANCE, _MOST_WITHOUT = 0.01, 0.1  # a chance of a treatment, and the share of rows that may have less
 
 
@@ -67,8 +68,8 @@ class Estimator:
                 "of its levels, so their effects cannot be told apart. Give rows in which it varies freely."
             )
         # Some terms bias the answer even where they are too slight for a test of the outcome to find: those
-        # that shape the treatment and, if two of its values are compared, its own curve.
-        bends = "curve" in treatment.forms and not contrasts[0].shifts
+        # that shape the treatment and its own curve. Only for a normal treatment is a line's slope the average one.
+        bends = "curve" in treatment.forms and not (contrasts[0].shifts and self._is_normal())
         curve: list[Term] = [frozenset([(treatment, "curve")])] if bends else []
         for term in [*curve, *self._assignment.terms]:
             if term not in equation.terms and width_of(term) <= equation.room():
@@ -97,6 +98,12 @@ class Estimator:
         own, mains = self._treatment, list(map(line_of, self._adjusted))
         family = Multinomial if own.levels else Linear
         return Equation.of(family, own.columns("line"), own.weights, mains).enriched(self._adjusted)
+
+    def _is_normal(self) -> bool:
+        """Whether the treatment is, given the adjustment set, by the test of Jarque and Bera."""
+        residuals, weights = self._assignment.regression.residuals[0], self._treatment.weights
+        second, third, fourth = (np.average(residuals**order, weights=weights) for order in (2, 3, 4))
+        return weights.sum() * (third**2 / second**3 / 6 + (fourth / second**2 - 3) ** 2 / 24) < _NOT_NORMAL
 
     def interval(self, contrast: Contrast, level: str | None) -> Interval:
         which = 0 if level is None else (self._outcome.levels or ()).index(level)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
@@ -14,6 +14,7 @@ import numpy as np
 from pyscore._names import name_of
 from pyscore.errors import PyscoreError, listed, suggestion
 from pyscore.graph.drawing.scene import arrange
+from pyscore.graph.drawing.strokes import as_widths
 from pyscore.graph.drawing.svg import draw
 from pyscore.graph.edges import Edge, as_edges, as_names, ends_of, spelled, summary, topological
 from pyscore.graph.knowledge import Knowledge, KnowledgeLike, as_knowledge
@@ -177,10 +178,9 @@ class Graph:
             [pair for pair in pairs if pair in mutual],
         )
 
-    def to_svg(self, widths: Mapping[Edge, float] | None = None, *, title: str | None = None) -> str:
+    def to_svg(self, widths: Any = None, *, title: str | None = None) -> str:
         """A drawing in layers. The larger an edge's value in `widths`, the wider its line."""
-        named = {(name_of(a), name_of(b)): width for (a, b), width in (widths or {}).items()}
-        return draw(arrange(self), named, title)
+        return draw(arrange(self), as_widths(widths), title)
 
     def _repr_svg_(self) -> str | None:
         """None, for a graph too large to read, has a notebook show the repr instead."""

@@ -81,7 +81,7 @@ class Study(NamedTuple):
             start, end = self.between or [int(e) if e.isdigit() else e for e in estimate.change.split(" → ")]
             return mean(end) - mean(start)
         if ends := re.search(r"goes from (\S+) to (\S+)\. ", " ".join(notes)):
-            start, end = (round(float(own), 1) for own in ends.groups())  # Few settings need simulating.
+            start, end = (round(float(own) * 50) / 50 for own in ends.groups())  # so that few need simulating
             return (mean(end) - mean(start)) / (end - start)
         if self.treatment == "skewed":  # A shift down would pass 0.
             return (mean(shift=0.02) - mean()) / 0.02

@@ -4,10 +4,13 @@ from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
 
-from pyscore._files import write_text
+from pyscore._files import write_bytes, write_text
 from pyscore.errors import PyscoreError, listed, suggestion
 from pyscore.graph.convert import as_graph
-from pyscore.graph.formats import dot, model_string, tables, tetrad
+from pyscore.graph.drawing.figure import picture
+from pyscore.graph.drawing.scene import arrange
+from pyscore.graph.drawing.strokes import as_widths
+from pyscore.graph.formats import dagitty, dot, model_string, tables, tetrad
 from pyscore.graph.graph import Graph
 
 WRITERS: dict[str, Callable[[Graph], str]] = {
@@ -16,9 +19,11 @@ WRITERS: dict[str, Callable[[Graph], str]] = {
     "edges": tables.write_edges,
     "adjacency": tables.write_adjacency,
     "dot": dot.write,
+    "dagitty": dagitty.write,
     "svg": Graph.to_svg,
 }
-FORMATS = tuple(WRITERS)
+PICTURES = ("svg", "png", "pdf")
+FORMATS = tuple(dict.fromkeys([*WRITERS, *PICTURES]))
 ENDINGS = {
     ".txt": "tetrad",
     ".bn": "bnlearn",
@@ -26,14 +31,18 @@ ENDINGS = {
     ".csv": "edges",
     ".dot": "dot",
     ".gv": "dot",
+    ".dagitty": "dagitty",
     ".svg": "svg",
+    ".png": "png",
+    ".pdf": "pdf",
 }
 
 
 def graph_text(graph: object, format: str) -> str:
     """The content of a file in one of `FORMATS`."""
-    if format not in FORMATS:
-        raise PyscoreError(f"There is no graph format {format!r}. {suggestion(format, FORMATS)}")
+    _check_format(format)
+    if format not in WRITERS:
+        raise PyscoreError(f"A {format.upper()} picture is not text. Write it to a file with write_graph.")
     graph = as_graph(graph)
     if not graph.nodes and format in ("bnlearn", "adjacency"):
         raise PyscoreError(f"The format {format!r} cannot hold a graph without nodes. Use 'dot'.")
@@ -51,6 +60,27 @@ def format_of(path: str | PathLike[str]) -> str:
     )
 
 
-def write_graph(graph: object, path: str | PathLike[str], format: str | None = None) -> None:
-    """Write a graph in one of `FORMATS`, by default the one that the file's name ends in."""
-    write_text(path, graph_text(graph, format or format_of(path)))
+def write_graph(
+    graph: object, path: str | PathLike[str], format: str | None = None, *, widths: object = None
+) -> None:
+    """Write a graph in one of `FORMATS`, by default the one that the file's name ends in.
+
+    widths: for a picture, a number by edge, or the result of `bootstrap`. The stronger, the wider the line.
+    """
+    format = format or format_of(path)
+    _check_format(format)
+    if format == "svg":
+        write_text(path, as_graph(graph).to_svg(widths))
+    elif format in PICTURES:
+        if Path(path).suffix == ".gz":
+            raise PyscoreError(f"A {format.upper()} picture is compressed already. Take .gz off its name.")
+        write_bytes(path, picture(arrange(as_graph(graph)), as_widths(widths), format))
+    elif widths is not None:
+        raise PyscoreError(f"The format {format!r} has no widths. Leave them out, or use {listed(PICTURES)}.")
+    else:
+        write_text(path, graph_text(graph, format))
+
+
+def _check_format(format: str) -> None:
+    if format not in FORMATS:
+        raise PyscoreError(f"There is no graph format {format!r}. {suggestion(format, FORMATS)}")
