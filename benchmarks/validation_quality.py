@@ -36,7 +36,13 @@ BANDS = (0, 0.1, 0.3, 0.5, 0.7, 0.9, 1)
 def simulate(kind, size, rows, seed):
     """A random DAG with 1.5 edges a node, and rows from it."""
     seed = np.random.default_rng([size, rows, seed]).integers(2**32)
-    model = ps.random_model(size, 3, {"gaussian": "continuous"}.get(kind, kind), seed, levels=(2, 3))
+    model = ps.random_model(
+        size,
+        3,
+        {"gaussian": "continuous"}.get(kind, kind),
+        seed,
+        levels=None if kind == "gaussian" else (2, 3),
+    )
     return ps.Table(model.sample(rows, seed)), model.dag
 
 

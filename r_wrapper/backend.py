@@ -8,7 +8,7 @@ import warnings
 from typing import Any
 
 from pyscore.errors import PyscoreError, SingularityWarning
-from pyscore.r_wrapper import operations
+from pyscore.r_wrapper import modelling, operations
 from pyscore.r_wrapper.wording import in_r_terms
 
 
@@ -16,7 +16,7 @@ def call(operation: str, *arguments: Any) -> float | dict[str, Any]:
     """The operation's `value` or `error`, and its `warnings`. A lone number goes bare, for speed."""
     with warnings.catch_warnings(record=True, action="always") as caught:
         try:
-            value = getattr(operations, operation)(*arguments)
+            value = (getattr(operations, operation, None) or getattr(modelling, operation))(*arguments)
             if type(value) is float and not caught:
                 return value
             reply = {"value": value}

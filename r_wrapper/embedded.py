@@ -8,8 +8,10 @@ from typing import Any
 
 from pyscore.errors import PyscoreError, warn
 from pyscore.graph import as_graph
+from pyscore.network import Model
 from pyscore.r_wrapper.arguments import plain_graph
 from pyscore.r_wrapper.crosschecking import CrossCheck, prepare_check
+from pyscore.r_wrapper.fits import model_from, obstacle_of, plain_model
 from pyscore.r_wrapper.registry import INSTALL_R, R_SOURCE, install_advice, installation
 
 
@@ -24,6 +26,30 @@ def to_bn(graph: Any) -> Any:
     from rpy2.robjects import ListVector
 
     return ListVector(bn)
+
+
+def to_bn_fit(model: Model) -> Any:
+    """A discrete, Gaussian or conditional Gaussian model as an rpy2 `bn.fit`."""
+    if not isinstance(model, Model):
+        raise PyscoreError(f"A {type(model).__name__} is not a model. Pass the result of fit(data, graph).")
+    if obstacle := obstacle_of(model):
+        raise PyscoreError(
+            f"bnlearn has no such model, since {obstacle}. Fit with score=DegenerateGaussianBic(), "
+            "on a graph in which discrete nodes have only discrete parents."
+        )
+    fitted = _run("as_model", plain_model(model))
+    from rpy2.robjects import ListVector
+
+    return ListVector(fitted)
+
+
+def from_bn_fit(fitted: Any) -> Model:
+    """The model of an rpy2 `bn.fit`, or of a `ps_model`."""
+    if not {"bn.fit", "ps_model"} & set(getattr(fitted, "rclass", ())):
+        raise PyscoreError(
+            f"This {type(fitted).__name__} is not a bn.fit. Take one from R with rpy2.robjects.r('fitted')."
+        )
+    return model_from(ask("plain_model", fitted))
 
 
 def crosscheck(

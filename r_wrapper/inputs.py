@@ -49,8 +49,10 @@ class Inputs:
         def declared(*kinds: str) -> set[str]:
             return {label_of(name) for kind in kinds for name in as_list(options.get(kind))}
 
-        numbers = {name for name, kind in zip(names, as_list(data["kinds"]), strict=True) if kind == "number"}
+        types = dict(zip(names, as_list(data["kinds"]), strict=True))
+        numbers = {name for name in names if types[name] == "number"}
         numbers = numbers - declared("discrete", "ordinal") | declared("continuous")
+        self.ordered = [name for name in names if types[name] == "ordered" or name in declared("ordinal")]
         self.numeric = [name for name in self.table.names if name in numbers]
         """The columns that are continuous to bnlearn, which goes by their type and not by their values."""
         self.factors = [name for name in self.table.names if name not in numbers]

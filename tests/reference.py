@@ -76,7 +76,7 @@ def random_dag(size, chance, random):
     return ps.Graph.from_indices([f"v{at}" for at in range(size)], dag.indices(dag.nodes))
 
 
-def simulated(kind, graph, rows, random, levels=(2, 3, 4)):
+def simulated(kind, graph, rows, random, levels=None):
     """Rows of a random model on the graph, as arrays of values and of codes."""
     seed = random.integers(2**32)
     frame = ps.random_model(graph, kind=kind, seed=seed, levels=levels).sample(rows, seed)

@@ -13,7 +13,7 @@ from IPython.display import publish_display_data
 from pyscore._files import write_text
 from pyscore.graph import Knowledge
 from pyscore.graph.edges import summary
-from pyscore.graph.formats.write import ENDINGS, format_of, graph_text
+from pyscore.graph.formats.write import ENDINGS, format_of, graph_text, write_graph
 from pyscore.scores import Score
 from pyscore.widgets import code, view
 from pyscore.widgets.controls import KEEP_FIXED, Controls
@@ -103,7 +103,12 @@ class Explorer(ui.Box):
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the graph as `write_graph` does. An SVG has the layout and widths that are on screen."""
-        write_text(path, self._text(format_of(path)))
+        if (format := format_of(path)) in ("png", "pdf"):
+            with self._lock:
+                graph, widths = self.graph, self.panels.strengths(self._shown) or self.result.gains
+            write_graph(graph, path, widths=widths)
+        else:
+            write_text(path, self._text(format))
 
     def wait(self) -> "Explorer":
         """Return once no search or study is running."""

@@ -26,7 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--output",
         type=Output,
         metavar="FILE",
-        help="write the graph as .txt (Tetrad), .bn, .csv, .adjacency.csv, .dot, .dagitty, .svg, .png or .pdf",
+        help="the graph, as .txt (Tetrad), .bn, .csv, .adjacency.csv, .dot, .dagitty, .svg, .png or .pdf",
     )
     parser.add_argument("--format", choices=FORMATS, help="the format of --output, if its name does not say")
     parser.add_argument(

@@ -108,6 +108,7 @@ def _per_unit(treatment: Variable) -> Contrast:
 
 def _between_values(treatment: Variable, pair: list[Any]) -> Contrast:
     start, end = (number_of(treatment.name, value) for value in pair)
+    checked_pair([start, end])
     lowest, highest = treatment.cells.min(), treatment.cells.max()
     if not lowest <= min(start, end) <= max(start, end) <= highest:
         raise PyscoreError(

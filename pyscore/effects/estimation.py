@@ -68,7 +68,7 @@ class Estimator:
                 "of its levels, so their effects cannot be told apart. Give rows in which it varies freely."
             )
         # Some terms bias the answer even where they are too slight for a test of the outcome to find: those
-        # that shape the treatment and its own curve. Only for a normal treatment is a line's slope the average one.
+        # that shape the treatment and its own curve. A line has the average slope only if it is normal.
         bends = "curve" in treatment.forms and not (contrasts[0].shifts and self._is_normal())
         curve: list[Term] = [frozenset([(treatment, "curve")])] if bends else []
         for term in [*curve, *self._assignment.terms]:

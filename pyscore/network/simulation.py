@@ -32,7 +32,7 @@ def random_model(
     kind: str = "continuous",
     seed: int = 0,
     *,
-    levels: int | Sequence[int] = (2, 3, 4),
+    levels: int | Sequence[int] | None = None,
 ) -> Model:
     """A network with random parameters. Its `dag` is the truth behind the rows of its `sample`.
 
@@ -40,13 +40,16 @@ def random_model(
     degree: the mean number of edges at a node of the random DAG; 3 unless given.
     kind: "continuous", "discrete", "mixed" (every other node is discrete), or "conditional-gaussian" (the
         first third in causal order are, so that none has a continuous parent).
-    levels: the numbers of levels from which each discrete node draws its own.
+    levels: the numbers of levels from which each discrete node draws its own; 2, 3 and 4 unless given.
 
     >>> len(random_model(20, degree=3).dag.edges)
     30
     """
     if kind not in KINDS:
         raise PyscoreError(f"There is no kind of model {kind!r}. {suggestion(kind, KINDS)}")
+    if kind == "continuous" and levels is not None:
+        raise PyscoreError("A continuous model has no levels. Leave them out, or give another kind.")
+    levels = (2, 3, 4) if levels is None else levels
     counts = [levels] if is_number(levels) else as_list(levels, "levels", "[2, 3]")
     counts = [whole_number("levels", count, 2) for count in counts or [levels]]
     # A stream of its own, so that rows sampled with the same seed owe nothing to the parameters.

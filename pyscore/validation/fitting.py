@@ -26,8 +26,13 @@ def fit(data: Any, graph: Any, prior_size: float = 1.0, *, score: Any = None) ->
     score: it says which columns are ranks or categories, whose effects bend, and which rows are errors.
         Without one, the default is chosen as in `learn`.
     """
+    return fit_with(data, graph, prior_size, score, doubted=True)
+
+
+def fit_with(data: Any, graph: Any, prior_size: Any, score: Any, doubted: bool) -> Model:
+    """Unless the score is `doubted`, nothing is said where the data contradicts it."""
     prior_size, table, graph, nodes = checked_prior(prior_size), as_table(data), as_graph(graph), []
-    statistics, score, reasons = score_statistics(table, score, graph)
+    statistics, score, reasons = score_statistics(table, score, graph, doubted)
     recoded, names = score.recoded(statistics), statistics.names
     with serial_blas(), Job("Fitting", len(names), "node") as job:
         columns, rule = ModelledColumns(statistics, recoded.recoding), curve_rule(score, statistics)

@@ -5,6 +5,7 @@ import math
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from pyscore.errors import listed, warn
 from pyscore.graph.drawing.scene import HEIGHT, Box, Scene
 from pyscore.graph.drawing.strokes import (
     ARROW,
@@ -41,8 +42,9 @@ def picture(scene: Scene, widths: Mapping[Edge, float], format: str) -> bytes:
         directed = set(scene.graph.edges)
         for line, thickness in line_widths(scene, widths).items():
             _draw_line(axes, stroke_of(scene.routes[line], line in directed, thickness), thickness)
+        fonts, lacking = _fonts_for({letter for box in scene.boxes.values() for letter in _label(box)})
         for box in scene.boxes.values():
-            _draw_node(axes, box)
+            _draw_node(axes, box, _label(box).translate(dict.fromkeys(map(ord, lacking), "\ufffd")), fonts)
         most = min(math.sqrt(_MOST_DOTS / width / height), _LONGEST_SIDE / max(width, height))
         dots, file = min(_DOTS_PER_INCH, _PER_INCH * most), io.BytesIO()
         undated = {"CreationDate": None} if format == "pdf" else None  # The same graph gives the same bytes.
@@ -63,15 +65,48 @@ def _draw_line(axes: "Axes", stroke: Stroke, width: float) -> None:
         axes.add_artist(Polygon(stroke.head, facecolor=colour, linewidth=0))
 
 
-def _draw_node(axes: "Axes", box: Box) -> None:
+def _label(box: Box) -> str:
+    return " ".join(NOT_TEXT.sub("\ufffd", box.label).split())
+
+
+def _fonts_for(letters: set[str]) -> tuple[list[str], set[str]]:
+    """The usual font and others for the letters that it lacks, such as Chinese ones; and those that all lack."""
+    from matplotlib import font_manager
+
+    usual, fonts = font_manager.get_font(font_manager.findfont(font_manager.FontProperties())), []
+    others = {entry.name for entry in font_manager.fontManager.ttflist if "Last Resort" not in entry.name}
+    for name in [usual.family_name, *sorted(others)]:
+        if not letters:
+            break
+        font = font_manager.get_font(font_manager.findfont(font_manager.FontProperties([name])))
+        if covered := {letter for letter in letters if font.get_char_index(ord(letter))}:
+            fonts, letters = [*fonts, name], letters - covered
+    if letters:
+        warn(
+            f"No font here has {listed(sorted(letters))}. Install one that has, or write the picture as .svg."
+        )
+    return [*fonts, "DejaVu Sans"], letters
+
+
+def _draw_node(axes: "Axes", box: Box, label: str, fonts: list[str]) -> None:
     from matplotlib.font_manager import FontProperties
     from matplotlib.patches import FancyBboxPatch
     from matplotlib.textpath import text_to_path
 
     corner, style = (box.x - box.width / 2, box.top), f"round,pad=0,rounding_size={CORNER}"
     axes.add_artist(FancyBboxPatch(corner, box.width, HEIGHT, style, fc=BOX, ec=BORDER, linewidth=_POINTS))
-    label = " ".join(NOT_TEXT.sub("\ufffd", box.label).split())
     # The box was sized by an estimate, and this font may be wider.
-    needed = text_to_path.get_text_width_height_descent(label, FontProperties(size=_FONT_SIZE), False)[0]
+    needed = text_to_path.get_text_width_height_descent(label, FontProperties(fonts, size=_FONT_SIZE), False)[
+        0
+    ]
     size = _FONT_SIZE * min(1, (box.width - _PADDING) / max(needed, 1))
-    axes.text(box.x, box.top + 17.5, label, color=INK, size=size * _POINTS, ha="center", parse_math=False)
+    axes.text(
+        box.x,
+        box.top + 17.5,
+        label,
+        color=INK,
+        family=fonts,
+        size=size * _POINTS,
+        ha="center",
+        parse_math=False,
+    )

@@ -28,8 +28,8 @@ class Stroke(NamedTuple):
 def as_widths(widths: Any) -> dict[Edge, float]:
     """From numbers by edge, or from a result whose `edges` have strengths, such as a bootstrap."""
     edges = getattr(widths, "edges", widths)
-    if {"from", "to", "strength"} <= set(getattr(edges, "columns", ())):
-        widths = dict(zip(zip(edges["from"], edges["to"], strict=True), edges["strength"], strict=True))
+    if {"tail", "head", "strength"} <= set(getattr(edges, "columns", ())):
+        widths = dict(zip(zip(edges["tail"], edges["head"], strict=True), edges["strength"], strict=True))
     if widths is None:
         return {}
     if not isinstance(widths, Mapping) or not all(isinstance(key, tuple) and len(key) == 2 for key in widths):

@@ -13,6 +13,7 @@ from pyscore.network.formats.schema import MOST_LEVELS
 from pyscore.network.model import Model
 from pyscore.network.node import Node
 from pyscore.network.probability_table import ProbabilityTable, all_configurations, check_size
+from pyscore.network.tabulation import ROUNDED
 
 _QUOTED = r'"[^"\n]*"'
 _COMMENT = re.compile(rf"({_QUOTED})|//[^\n]*|/\*.*?(?:\*/|\Z)", re.S)
@@ -28,7 +29,6 @@ _PROPERTY = re.compile(r"property\b", re.I)
 _WORD = re.compile(r'"([^"]*)"|([^\s,|"]+)')
 START = re.compile(r"^\s*(network|variable|probability)\b[^{\n]*\s*\{", re.I | re.M)
 
-_ROUNDED = 0.0101  # Three thirds to two decimals sum to 0.99.
 _UNREMARKABLE, _EXACT = 1e-4, 1e-12
 
 Levels = Mapping[str, Mapping[str, int]]
@@ -148,7 +148,7 @@ def _table(
         table[np.isnan(table[:, 0])] = default
     configurations, totals = all_configurations(sizes), table.sum(axis=1, keepdims=True)
     errors = np.abs(totals - 1)
-    if (wrong := ~(errors[:, 0] <= _ROUNDED) | (table < 0).any(axis=1)).any():
+    if (wrong := ~(errors[:, 0] <= ROUNDED) | (table < 0).any(axis=1)).any():
         row = int(wrong.argmax())
         labels = (
             list(levels[parent])[code] for parent, code in zip(parents, configurations[:, row], strict=True)

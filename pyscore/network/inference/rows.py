@@ -89,14 +89,7 @@ def predict(network: Network, rows: Any, target: Any, sampling: Sampling) -> "pl
     import polars as pl
 
     at = position_of(network, target)
-    columns = _read(network, as_table(rows), at)
-
-    def summary(rows: slice, cases: Cases, posterior: Posterior) -> np.ndarray:
-        _refuse_impossible(network, rows, cases, posterior)
-        posterior.fill(cases.cells, network.layout.sizes)
-        return np.vstack([cases.cells[:, at], posterior.of(at).T, posterior.errors[:, at]])
-
-    found = np.hstack(solve_rows(network, columns, np.arange(len(network.nodes)) == at, sampling, summary))
+    found = predicted_cells(network, as_table(rows), at, sampling)
     name, levels, beliefs = network.names[at], network.nodes[at].levels, found[1:-1]
     if levels is None:
         answers = {name: found[0], f"{name}_sd": np.sqrt(beliefs[1])}
@@ -106,10 +99,33 @@ def predict(network: Network, rows: Any, target: Any, sampling: Sampling) -> "pl
     return pl.DataFrame(answers | {f"{name}_error": found[-1]})
 
 
+def predicted_cells(network: Network, table: Table, at: int, sampling: Sampling) -> np.ndarray:
+    """A column for each row: the prediction; the probabilities, or the mean and variance; and the error."""
+    columns = _read(network, table, at)
+
+    def summary(rows: slice, cases: Cases, posterior: Posterior) -> np.ndarray:
+        _refuse_impossible(network, rows, cases, posterior)
+        posterior.fill(cases.cells, network.layout.sizes)
+        return np.vstack([cases.cells[:, at], posterior.of(at).T, posterior.errors[:, at]])
+
+    return np.hstack(solve_rows(network, columns, np.arange(len(network.nodes)) == at, sampling, summary))
+
+
 def impute(network: Network, rows: Any, sampling: Sampling) -> "pl.DataFrame":
     import polars as pl
 
     table = as_table(rows)
+    cells = imputed_cells(network, table, sampling)
+    found = {
+        node.name: pl.Series(own) if node.levels is None else _labelled(node.levels, own)
+        for node, own in zip(network.nodes, cells, strict=True)
+    }
+    found |= table.series([name for name in table.names if name not in found])
+    return pl.DataFrame({name: found[name] for name in [*table.names, *network.names] if name in found})
+
+
+def imputed_cells(network: Network, table: Table, sampling: Sampling) -> np.ndarray:
+    """A (node, row) array of values and codes. R takes it as it is, since polars hangs in a forked worker."""
     columns, sizes = _read(network, table), network.layout.sizes
 
     def filled(rows: slice, cases: Cases, posterior: Posterior) -> np.ndarray:
@@ -117,13 +133,7 @@ def impute(network: Network, rows: Any, sampling: Sampling) -> "pl.DataFrame":
         posterior.fill(cases.cells, sizes)
         return cases.cells.T
 
-    cells = np.hstack(solve_rows(network, columns, np.ones(len(sizes), bool), sampling, filled))
-    found = {
-        node.name: pl.Series(own) if node.levels is None else _labelled(node.levels, own)
-        for node, own in zip(network.nodes, cells, strict=True)
-    }
-    found |= table.series([name for name in table.names if name not in found])
-    return pl.DataFrame({name: found[name] for name in [*table.names, *network.names] if name in found})
+    return np.hstack(solve_rows(network, columns, np.ones(len(sizes), bool), sampling, filled))
 
 
 def _labelled(levels: Sequence[str], codes: np.ndarray) -> Any:

@@ -43,10 +43,7 @@ table_fitter <- function(rows, training, prior_size) {
       cells <- known[[key]] - counted(held, family) + prior_size / length(known[[key]])
       own <- sizes[family[1]]
       prob <- cells / rep(.colSums(cells, own, length(cells) / own), each = own)
-      labels <- if (length(family) > 1) levels[family] else unname(levels[family])
-      attributes(prob) <- list(dim = sizes[family], dimnames = labels, class = "table")
-      fitted <- list(node = node, parents = links$parents, children = links$children, prob = prob)
-      `class<-`(fitted, if (ordered[[node]]) "bn.fit.onode" else "bn.fit.dnode")
+      table_node(c(node = node, links[c("parents", "children")]), prob, levels[family], ordered[[node]])
     }
     structure(Map(fit_node, names(graph$nodes), graph$nodes), class = c("bn.fit", "bn.fit.dnet"))
   }

@@ -5,7 +5,8 @@
 \description{
 The Python library pyscore, as functions that take and return bnlearn's objects: \code{\link{ps_score}},
 \code{\link{ps_custom_score}}, \code{\link{ps_learn}}, \code{\link{ps_cv}}, \code{\link{ps_boot}},
-\code{\link{ps_tune}} and \code{\link{ps_crosscheck}}. Each score has a constructor with its own help page:
+\code{\link{ps_tune}}, \code{\link{ps_fit}}, \code{\link{ps_query}}, \code{\link{ps_predict}},
+\code{\link{ps_effect}}, \code{\link{ps_read_model}} and \code{\link{ps_crosscheck}}. Each score has a constructor with its own help page:
 see \code{\link{ps_make_score}}.
 }
 \section{Data}{
