@@ -153,7 +153,7 @@ class Estimator:
             yield f"The mean of the skewed {self._outcome.name!r} was modelled on the log scale."
         own = [term for term in self._added if has(term, treatment)]
         if any(len(term) > 1 for term in own) or (contrast.shifts and (own or family is not Linear)):
-            yield "The effect differs from row to row, and this is its average."
+            yield "The effect may differ from row to row, and this is its average."
         if contrast.label == "+1" and not contrast.shifts:
             yield (
                 f"This is the effect per unit as {treatment.name!r} goes from {contrast.start:.4g} to "

@@ -11,7 +11,7 @@ import pyscore as ps
 from tests.effects.studies import COMPLICATIONS, GRAPH, KINDS, Study
 from tests.validation.tables import XY
 
-DATA, FIELDS = ps.example()
+DATA, FIELDS = ps.example(seed=1)
 
 
 def test_with_straight_relations_it_is_least_squares_with_a_robust_error():

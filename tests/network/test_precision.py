@@ -7,6 +7,9 @@ import polars as pl
 import pytest
 
 import pyscore as ps
+from pyscore.stats.intervals import regress_intervals
+from pyscore.stats.regression import regress_rows
+from pyscore.stats.standard_errors import Predictors, of_intervals
 from tests.validation.tables import AS_TYPED, DAG, XY, awkward, counted_and_repeated, table
 
 pytestmark = pytest.mark.filterwarnings("ignore::pyscore.PyscoreWarning")
@@ -24,7 +27,8 @@ def test_they_equal_those_of_lm_and_glm(tmp_path):
     data.write_csv(tmp_path / "rows.csv")
     code = """rows <- read.csv("rows.csv"); rows$b <- factor(rows$b, c("low", "mid", "top"))
     tight <- list(epsilon = 1e-14)
-    fits <- list(lm(e ~ a + c, rows), lm(c ~ a, rows, b == "mid"), glm(grade ~ c + b, binomial, rows, control = tight))
+    logistic <- glm(grade ~ c + b, binomial, rows, control = tight)
+    fits <- list(lm(e ~ a + c, rows), lm(c ~ a, rows, b == "mid"), logistic)
     for (fit in fits) cat(format(sqrt(diag(vcov(fit))), digits = 15), "\\n")"""
     printed = subprocess.run(
         ["Rscript", "-e", code], cwd=tmp_path, capture_output=True, text=True, check=True
@@ -52,9 +56,8 @@ def with_measured_x(kind, seed, **options):
         (surveyed, ps.SemBic(), 2),
         (lambda seed: with_measured_x("ratings", seed, ordinal=["y"]), ps.MixedBic(), 7),
         (lambda seed: with_measured_x("ratings", seed, discrete=["y"]), ps.MixedBic(), 12),
-        (lambda seed: with_measured_x("zeros", seed), ps.MixedBic(ranked=["y"]), 1),
     ],
-    ids=["sampling weights", "probit", "multinomial", "censored"],
+    ids=["sampling weights", "probit", "multinomial"],
 )
 def test_they_are_the_spread_of_repeated_estimates(rows, score, terms):
     fits = [ps.fit(rows(seed), XY, 0, score=score).coefficient_rows for seed in range(150)]
@@ -62,6 +65,21 @@ def test_they_are_the_spread_of_repeated_estimates(rows, score, terms):
         [[row[4:6] for row in fit if row[0] == "y" and row[3] != "(sd)"][-terms:] for fit in fits]
     )
     assert found[..., 1].mean(axis=0) == pytest.approx(found[..., 0].std(axis=0), rel=0.25)
+
+
+def test_likewise_for_outcomes_that_are_known_to_lie_in_intervals():
+    found, weights = [], np.ones(200)
+    for seed in range(150):
+        x, noise = np.random.default_rng(seed).normal(size=(2, 1, 200))
+        high = np.ceil(x + noise)[0].clip(0)
+        low = np.where(high > 0, high - 1, -20)
+        fit = regress_intervals(x, low, high, weights, regress_rows(x, high, weights))
+        mean, given = (
+            fit.means[1] + fit.slopes @ (x - fit.means[0]),
+            Predictors(x, fit.means[:1], weights, False),
+        )
+        found.append([fit.slopes[0], of_intervals(given, low - mean, high - mean, fit.variance)[1]])
+    assert np.mean(found, axis=0)[1] == pytest.approx(np.std(found, axis=0)[0], rel=0.15)
 
 
 def test_counts_give_those_of_repeated_rows():

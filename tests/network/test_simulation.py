@@ -15,7 +15,10 @@ def test_the_graph_can_be_learned_from_the_rows(kind):
     assert model.to_dict() == ps.random_model(10, degree=2, kind=kind, seed=1).to_dict()
     assert model.dag != ps.random_model(10, degree=2, kind=kind, seed=2).dag
     assert 10 - model.levels.count(None) == dict(zip(KINDS, [0, 10, 5, 4], strict=True))[kind]
-    assert ps.compare(ps.learn(model.sample(5000)), model.dag).adjacency_recall >= 0.9
+    assert (
+        ps.compare(ps.learn(model.sample(5000), ps.DegenerateGaussianBic()), model.dag).adjacency_recall
+        >= 0.9
+    )
 
 
 def test_every_edge_is_equally_likely():

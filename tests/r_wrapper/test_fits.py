@@ -32,8 +32,8 @@ def test_bnlearn_finds_the_same_likelihood_and_gives_the_model_back(make, tmp_pa
     fit, rows = r_wrapper.to_bn_fit(model), model.sample(30)
     rows.write_csv(tmp_path / "rows.csv")
     likelihood = r("""function(fit, file) {
-      typed <- function(cells, node) if (is.null(node$prob)) cells else factor(cells, dimnames(node$prob)[[1]])
-      logLik(fit, as.data.frame(Map(typed, read.csv(file), fit)))
+      typed <- function(x, node) if (is.null(node$prob)) x else factor(x, dimnames(node$prob)[[1]])
+      suppressWarnings(logLik(fit, as.data.frame(Map(typed, read.csv(file), fit))))  # of unordered factors
     }""")
     expected = model.log_likelihood(rows)
     assert likelihood(fit, str(tmp_path / "rows.csv"))[0] == pytest.approx(expected)

@@ -70,7 +70,7 @@ def _label(box: Box) -> str:
 
 
 def _fonts_for(letters: set[str]) -> tuple[list[str], set[str]]:
-    """The usual font and others for the letters that it lacks, such as Chinese ones; and those that all lack."""
+    """The usual font, and others for letters that it lacks, such as Chinese. Also those that all lack."""
     from matplotlib import font_manager
 
     usual, fonts = font_manager.get_font(font_manager.findfont(font_manager.FontProperties())), []
@@ -78,7 +78,7 @@ def _fonts_for(letters: set[str]) -> tuple[list[str], set[str]]:
     for name in [usual.family_name, *sorted(others)]:
         if not letters:
             break
-        font = font_manager.get_font(font_manager.findfont(font_manager.FontProperties([name])))
+        font = font_manager.get_font(font_manager.findfont(font_manager.FontProperties(family=[name])))
         if covered := {letter for letter in letters if font.get_char_index(ord(letter))}:
             fonts, letters = [*fonts, name], letters - covered
     if letters:
@@ -96,9 +96,9 @@ def _draw_node(axes: "Axes", box: Box, label: str, fonts: list[str]) -> None:
     corner, style = (box.x - box.width / 2, box.top), f"round,pad=0,rounding_size={CORNER}"
     axes.add_artist(FancyBboxPatch(corner, box.width, HEIGHT, style, fc=BOX, ec=BORDER, linewidth=_POINTS))
     # The box was sized by an estimate, and this font may be wider.
-    needed = text_to_path.get_text_width_height_descent(label, FontProperties(fonts, size=_FONT_SIZE), False)[
-        0
-    ]
+    needed = text_to_path.get_text_width_height_descent(
+        label, FontProperties(family=fonts, size=_FONT_SIZE), False
+    )[0]
     size = _FONT_SIZE * min(1, (box.width - _PADDING) / max(needed, 1))
     axes.text(
         box.x,

@@ -38,4 +38,6 @@ def write_model(model: Model, path: FilePath) -> None:
     """Write any model exactly as .json, or a discrete one as .bif. A further .gz compresses either."""
     if not isinstance(model, Model):
         raise PyscoreError(f"A {type(model).__name__} is not a model. Pass the result of fit(data, graph).")
+    if not model.names:
+        raise PyscoreError("The model has no node, so there is nothing to write.")
     write_text(path, writer_of(path)(model))

@@ -24,7 +24,7 @@ _BLOCK = re.compile(
 )
 _STATEMENT = re.compile(rf'\s*+((?:[^;"]++|{_QUOTED})*+);?')
 _TYPE = re.compile(r"type\s+discrete\s*\[\s*(\d{1,9})\s*\]\s*\{(.*)\}", re.I | re.S)
-_ENTRY = re.compile(r"(?:\((.*)\)|(table|default)\b)(.*)", re.I | re.S)
+_ENTRY = re.compile(r"(?:\(((?:[^()]++|\([^()]*+\))*+)\)|(table|default)\b)(.*)", re.I | re.S)
 _PROPERTY = re.compile(r"property\b", re.I)
 _WORD = re.compile(r'"([^"]*)"|([^\s,|"]+)')
 START = re.compile(r"^\s*(network|variable|probability)\b[^{\n]*\s*\{", re.I | re.M)

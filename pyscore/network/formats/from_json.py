@@ -28,6 +28,7 @@ _REMEDY = "The file is damaged: restore it, or write the model again."
 def parse(text: str) -> Model:
     _check_header(_decoded(text, schema.Header))
     file = _decoded(text, schema.File)
+    _require(file.nodes, "It lists no node")
     by_name, nodes = {record.name: record for record in file.nodes}, []
     for record in file.nodes:
         with located(f"Node {record.name!r}"):

@@ -22,8 +22,6 @@ def write(model: Model) -> str:
         raise PyscoreError(
             f"BIF cannot hold the continuous {listed(continuous)}. Write a .json file, which can."
         )
-    if not model.names:
-        raise PyscoreError("BIF cannot hold a model without nodes.")
     families = list(model.families())
     _check_words([node for node, _ in families])
     lines = ["network unknown {", "}"]
