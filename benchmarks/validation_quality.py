@@ -34,16 +34,33 @@ BANDS = (0, 0.1, 0.3, 0.5, 0.7, 0.9, 1)
 
 
 def simulate(kind, size, rows, seed):
-    """A random DAG with 1.5 edges a node, and rows from it."""
-    seed = np.random.default_rng([size, rows, seed]).integers(2**32)
-    model = ps.random_model(
-        size,
-        3,
-        {"gaussian": "continuous"}.get(kind, kind),
-        seed,
-        levels=None if kind == "gaussian" else (2, 3),
-    )
-    return ps.Table(model.sample(rows, seed)), model.dag
+    """A random DAG with 1.5 edges a node, and rows from it, with the columns in random order."""
+    random = np.random.default_rng([size, rows, seed])
+    pairs = [(tail, head) for head in range(size) for tail in range(head)]
+    arcs = [pairs[at] for at in random.choice(len(pairs), size * 3 // 2, replace=False)]
+    columns, effects = [], []
+    for node in range(size):
+        parents = [tail for tail, head in arcs if head == node]
+        if kind == "discrete":
+            cell = np.zeros(rows, int)
+            for parent in parents:
+                cell = cell * 3 + effects[parent]
+            chances = random.dirichlet(np.ones(random.integers(2, 4)), 3 ** len(parents))
+            codes = (random.random((rows, 1)) > chances.cumsum(axis=1)[cell, :-1]).sum(axis=1)
+            effects.append(codes)
+            columns.append(codes.astype(str))
+            continue
+        slopes = random.uniform(0.1, 0.9, len(parents)) * random.choice([-1, 1], len(parents))
+        values = random.normal(size=rows) + sum(b * effects[p] for b, p in zip(slopes, parents, strict=True))
+        if kind == "mixed" and node % 2:
+            codes = np.digitize(values, np.quantile(values, [1 / 3, 2 / 3]))
+            effects.append(1.2 * (codes - 1))
+            columns.append(codes.astype(str))
+        else:
+            effects.append(values)
+            columns.append(values)
+    data = {f"x{node}": columns[node] for node in random.permutation(size)}
+    return ps.Table(data), ps.Graph([(f"x{tail}", f"x{head}") for tail, head in arcs], list(data))
 
 
 def line(*cells):

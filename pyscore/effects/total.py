@@ -154,4 +154,4 @@ def _from_covariance(statistics: Statistics, question: _Question, way: Adjustmen
     interval = Interval.of(
         change * float(found.slopes[-1]), abs(change) * float(error), moments.rows - len(members)
     )
-    return Estimate(label, None, *interval, *way)
+    return Estimate(label, None, *interval, way.variables, way.assumed)

@@ -86,7 +86,7 @@ def test_the_name_chooses_the_format(tmp_path, name, format):
 
 def test_what_cannot_be_written(tmp_path):
     with pytest.raises(PyscoreError, match=r"'\.dot'"):
-        write_graph(MIXED, tmp_path / "graph.png")
+        write_graph(MIXED, tmp_path / "graph.jpg")
     with pytest.raises(PyscoreError, match="Did you mean 'tetrad'"):
         graph_text(MIXED, "tetrd")
     with pytest.raises(PyscoreError, match="b -- c"):

@@ -73,7 +73,7 @@ def _fonts_for(letters: set[str]) -> tuple[list[str], set[str]]:
     """The usual font, and others for letters that it lacks, such as Chinese. Also those that all lack."""
     from matplotlib import font_manager
 
-    usual, fonts = font_manager.get_font(font_manager.findfont(font_manager.FontProperties())), []
+    usual, fonts = font_manager.get_font(font_manager.findfont(font_manager.FontProperties())), list[str]()
     others = {entry.name for entry in font_manager.fontManager.ttflist if "Last Resort" not in entry.name}
     for name in [usual.family_name, *sorted(others)]:
         if not letters:

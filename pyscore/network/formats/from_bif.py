@@ -114,7 +114,7 @@ def _family(title: str, levels: Levels) -> list[str]:
     """The variable and its parents."""
     if not (title.startswith("(") and title.endswith(")")):
         raise PyscoreError("Put the variable and its parents in brackets, as in 'probability ( a | b, c )'.")
-    names = []
+    names: list[str] = []
     for part in re.findall(rf'(?:{_QUOTED}|[^|,"])+', title[1:-1]) or [""]:
         names += [part.strip()] if part.strip() in levels else _words(part, 0)
     for name in names or [""]:

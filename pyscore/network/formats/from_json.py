@@ -88,7 +88,7 @@ def _node(record: schema.Node, by_name: Mapping[str, schema.Node]) -> Node:
 
 def _transform(own: schema.NormalScores | schema.LevelScores | None) -> Transform | None:
     if not isinstance(own, schema.NormalScores):
-        return own and LevelScores(np.array(own.scores))
+        return None if own is None else LevelScores(np.array(own.scores))
     _require(len(own.values) == len(own.scores), "Its transform needs a score for each value")
     _require(_rises(own.values) and _rises(own.scores), "Its transform's values and scores must rise")
     return NormalScores(np.array(own.values), np.array(own.scores), own.step, own.origin)

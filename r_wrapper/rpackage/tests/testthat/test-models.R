@@ -29,7 +29,7 @@ test_that("bnlearn's functions take it", {
     uses <- list(
       function(x) logLik(x, rows), function(x) BIC(x, rows), nparams, coef, modelstring, bn.net,
       function(x) rbn(x, 5), function(x) predict(x, "D", rows), function(x) predict(x, "A", rows, method = "bayes-lw"),
-      function(x) impute(x, gaps), function(x) cpdist(x, "B", as.list(rows[1, "E", drop = FALSE]), "lw", n = 9),
+      function(x) impute(x, gaps), function(x) cpdist(x, "B", list(E = rows$E[1]), method = "lw", n = 9),
       function(x) capture.output(print(x)), function(x) rename.nodes(x, tolower(nodes(x)))
     )
     if (is.numeric(rows$D)) uses <- c(uses, function(x) list(residuals(x$D), fitted(x$D), sigma(x$D)))
