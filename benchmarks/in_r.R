@@ -44,3 +44,11 @@ race(
   function(d) ps_boot(d, discrete_bic(), method = "hc", resamples = 20, scheme = "bnlearn"),
   "boot.strength", function(d) boot.strength(d, R = 20, algorithm = "hc")
 )
+for (case in list(c("alarm", "LVF"), c("hailfinder", "CombMoisture"), c("gaussian.test", "B"), c("clgaussian.test", "F"))) {
+  data <- get(case[1])
+  fitted <- ps_fit(hc(data), data)
+  race(
+    "ps_predict", case[1], data, function(d) ps_predict(fitted, case[2], d),
+    "predict, bayes-lw", function(d) predict(fitted, case[2], d, method = "bayes-lw"), 50
+  )
+}

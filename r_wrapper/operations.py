@@ -62,7 +62,9 @@ def cross_validate(data: Plain, graph: Plain | None, score: Plain | None, search
     fixed = None if graph is None else graph_from(graph)
     used = inputs.score(None if fixed is None else fixed.nodes, search["method"])
     result = ps.cross_validate(inputs.table, fixed, used, **inputs.search(search, fixed is None))
+    log_loss = getattr(result, "log_loss", None)
     return {
+        "loss": "logl" if search["target"] is None else "mse" if log_loss is None else "pred",
         "tests": [held + 1.0 for held in result.held_out],
         "graphs": list(map(plain_graph, result.graphs)),
         "sizes": [float(rows) for _, _, rows, _, _ in result.fold_rows],
@@ -70,7 +72,7 @@ def cross_validate(data: Plain, graph: Plain | None, score: Plain | None, search
         "means": result.repeat_losses,
         "training": _training(inputs, result) if fit else None,
         "learning": result.score and inputs.learning(result.score),
-        "about": _about(inputs, result, result.score),
+        "about": _about(inputs, result, result.score) | ({} if log_loss is None else {"log_loss": log_loss}),
     }
 
 

@@ -2,15 +2,16 @@
 
 ps_cv <- function(data, x = NULL, score = NULL, method = "auto", folds = 10, repeats = 1, holdout = NULL,
                   prior_size = 1, whitelist = NULL, blacklist = NULL, max_parents = NULL, seed = 0, ..., maxp = NULL,
-                fit = TRUE) {
+                  fit = TRUE, target = NULL) {
   if ((inherits(x, "ps_score") || is.character(x)) && is.null(score)) {
     score <- x
     x <- NULL
   }
   if (!isTRUE(fit) && !isFALSE(fit)) fail("fit is ", described(fit), ". Give TRUE or FALSE; prior_size sets the prior.")
+  if (!is.null(target)) check_names(target, "target")
   search <- plain_search(
     whitelist, blacklist, max_parents, maxp,
-    method = method, repeats = repeats, holdout = holdout, prior_size = prior_size, seed = seed
+    method = method, repeats = repeats, holdout = holdout, prior_size = prior_size, seed = seed, target = target
   )
   table <- plain_data(data, ...)
   search$folds <- plain_folds(folds, nrow(data))
@@ -28,8 +29,8 @@ ps_cv <- function(data, x = NULL, score = NULL, method = "auto", folds = 10, rep
   runs <- Map(
     structure, unname(split(folds, sort(rep_len(seq_along(result$means), length(folds))))), mean = result$means,
     MoreArgs = list(
-      class = c("ps_cv", "bn.kcv"), loss = "logl", args = list(), bn = if (is.null(x)) learning$algo else x,
-      method = splitting, pyscore = as_about(result$about)
+      class = c("ps_cv", "bn.kcv"), loss = result$loss, args = as.list(c(target = target)),
+      bn = if (is.null(x)) learning$algo else x, method = splitting, pyscore = as_about(result$about)
     )
   )
   if (length(runs) == 1) runs[[1]] else structure(runs, class = c("ps_cv", "bn.kcv.list"))
@@ -58,7 +59,9 @@ print.ps_cv <- function(x, ...) {
   if (!is.null(about$score)) subject <- paste0(subject, ", by ", about$method)
   rows <- format(about$rows, big.mark = ",", scientific = FALSE)
   cat("Cross-validation (", attr(run, "method"), ") of ", subject, ", on ", rows, " rows\n", sep = "")
-  cat("Held-out loss per row:", format(bnlearn::loss(x)), fill = TRUE)
+  what <- c(logl = "loss per row", pred = "classification error of ", mse = "squared error of ")[attr(run, "loss")]
+  cat(paste0("Held-out ", what, attr(run, "args")$target, ":"), format(bnlearn::loss(x)), fill = TRUE)
+  if (!is.null(about$log_loss)) cat("Log loss:", format(about$log_loss), fill = TRUE)
   unfitted <- unlist(lapply(run, `[[`, "unfitted"))
   writeLines(strwrap(c(about$notes, if (length(unfitted)) paste("Folds have no `fitted`:", unfitted[1]))))
   invisible(x)

@@ -29,7 +29,7 @@ test_that("bnlearn's functions take it", {
     uses <- list(
       function(x) logLik(x, rows), function(x) BIC(x, rows), nparams, coef, modelstring, bn.net,
       function(x) rbn(x, 5), function(x) predict(x, "D", rows), function(x) predict(x, "A", rows, method = "bayes-lw"),
-      function(x) impute(x, gaps), function(x) cpdist(x, "B", list(E = rows$E[1]), method = "lw", n = 9),
+      function(x) impute(x, gaps), function(x) cpdist(x, nodes = "B", list(E = rows$E[1]), method = "lw", n = 9),
       function(x) capture.output(print(x)), function(x) rename.nodes(x, tolower(nodes(x)))
     )
     if (is.numeric(rows$D)) uses <- c(uses, function(x) list(residuals(x$D), fitted(x$D), sigma(x$D)))
@@ -132,4 +132,20 @@ test_that("an effect is lm's on the optimal set, and a learned DAG stands for it
   expect_equal(asked(learned, as_given = TRUE)$estimate, unname(expected), tolerance = 1e-5)
   expect_identical(nrow(asked(hc(learning.test, whitelist = c("A", "B")))), 1L)
   expect_refusal(ps_effect(truth, few, "A", "Z"), "no node")
+})
+
+test_that("ps_cv with a target gives bn.cv's loss where its predictions are exact", {
+  folds <- split(1:500, rep(1:4, 125))
+  theirs <- function(data, dag, loss, target, ...) {
+    bn.cv(data, dag, loss, loss.args = list(target = target), method = "custom-folds", folds = folds, ...)
+  }
+  ours <- ps_cv(few, truth, folds = folds, target = "E")
+  expected <- theirs(few, truth, "pred", "E", fit = "bayes")
+  expect_close(loss(ours), loss(expected))
+  expect_output(print(ours), "classification error of E: .*\nLog loss")
+  withr::with_pdf(NULL, expect_no_error(plot(ours, expected)))
+  rows <- gaussian.test[1:500, ]
+  ours <- ps_cv(rows, networks$gaussian$dag, sem_bic(), folds = folds, target = "F")
+  expect_close(loss(ours), loss(theirs(rows, networks$gaussian$dag, "mse", "F")))
+  expect_length(loss(ps_cv(few, method = "hc", repeats = 2, target = "A")), 2)
 })
