@@ -139,10 +139,10 @@ test_that("ps_cv with a target gives bn.cv's loss where its predictions are exac
   theirs <- function(data, dag, loss, target, ...) {
     bn.cv(data, dag, loss, loss.args = list(target = target), method = "custom-folds", folds = folds, ...)
   }
-  ours <- ps_cv(few, truth, folds = folds, target = "E")
-  expected <- theirs(few, truth, "pred", "E", fit = "bayes")
+  ours <- ps_cv(few, truth, folds = folds, target = "D")
+  expected <- theirs(few, truth, "pred", "D", fit = "bayes")
   expect_close(loss(ours), loss(expected))
-  expect_output(print(ours), "classification error of E: .*\nLog loss")
+  expect_output(print(ours), "classification error of D: .*\nLog loss")
   withr::with_pdf(NULL, expect_no_error(plot(ours, expected)))
   rows <- gaussian.test[1:500, ]
   ours <- ps_cv(rows, networks$gaussian$dag, sem_bic(), folds = folds, target = "F")
