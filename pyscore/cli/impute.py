@@ -5,7 +5,7 @@ from pyscore.network import read_model
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.epilog = "Example: pyscore impute cells.json gaps.csv --output filled.csv"
+    parser.epilog = "Example: pyscore impute cells.json rows.csv --output filled.csv"
     inferring.add_rows(parser)
 
 

@@ -23,8 +23,7 @@ class Line(NamedTuple):
     column: str
     kind: str
     levels: int | None = None
-    gaps: int | None = None
-    """The number of missing values."""
+    missing: int | None = None
     values: str = ""
     note: str = ""
 

@@ -49,7 +49,7 @@ class Split:
     def __init__(self, folds: Folds, number: int, prior_size: float) -> None:
         self.folds, self.number, self.prior_size = folds, number, prior_size
         self.training, self.held_out = folds.sides(number)
-        self._judges: dict[Statistics, _Judge] = {}
+        self._recoded: dict[Statistics, _RecodedSplit] = {}
         if not self.training.missing.complete and (empty := self.training.dataset.empty_columns()):
             raise PyscoreError(
                 f"Fold {number} holds out every value of {listed(self.training.names[at] for at in empty)}, "
@@ -74,15 +74,15 @@ class Split:
             )
         else:
             arcs = arcs_to_fit(subject, score, training)
-        if recoded not in self._judges:
+        if recoded not in self._recoded:
             open_to_choice = not named and "trimmed" not in settings
             watched = self._measured(recoded.recoding) if open_to_choice else self._trimmed(score)
             fences = recoded.recoding.fences | self._idle_fences(watched)
-            self._judges[recoded] = _Judge(self, recoded.recoding, fences)
-        judge, rule = self._judges[recoded], curve_rule(score, training)
+            self._recoded[recoded] = _RecodedSplit(self, recoded.recoding, fences)
+        sides, rule = self._recoded[recoded], curve_rule(score, training)
         if target is None:
-            return Outcome(score, arcs, judge.fences, judge.size, *judge.losses(arcs, rule))
-        return judge.predicted(score, arcs, rule, target)
+            return Outcome(score, arcs, sides.fences, sides.size, *sides.losses(arcs, rule))
+        return sides.predicted(score, arcs, rule, target)
 
     def _measured(self, recoding: Recoding) -> list[int]:
         """The columns in which the default would look for errors."""
@@ -116,7 +116,7 @@ def _with(score: Score, settings: Mapping[str, Any]) -> Score:
     return score.replace(**{name: value for name, value in settings.items() if name not in lacking})
 
 
-class _Judge:
+class _RecodedSplit:
     """A fold's two sides under one recoding, with the losses of the families that it has seen."""
 
     def __init__(self, split: Split, recoding: Recoding, fences: Fences) -> None:

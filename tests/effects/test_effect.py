@@ -96,7 +96,7 @@ def test_units_and_counts(outcome):
     assert (counted.low, counted.high) == pytest.approx((repeated.low, repeated.high), rel=1e-6)
 
 
-def test_errors_and_gaps_are_left_out_with_a_note():
+def test_errors_and_missing_values_are_left_out_with_a_note():
     typed = DATA.with_columns(DATA["growth"].clone().scatter(5, 9999.0))
     with pytest.warns(ps.PyscoreWarning, match="9999"):
         found = ps.effect(typed, FIELDS, "rain", "growth")

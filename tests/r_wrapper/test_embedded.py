@@ -136,7 +136,7 @@ def test_a_covariance_cannot_be_checked():
     assert "covariance" in check.lacks
 
 
-def test_gaps_weights_and_codes_are_converted_for_bnlearn():
+def test_missing_values_weights_and_codes_are_converted_for_bnlearn():
     random = np.random.default_rng(0)
     data = {name: random.integers(3, size=90).astype(float) for name in CHAIN.nodes}
     data["A"][[3, 40]] = np.nan

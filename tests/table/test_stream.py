@@ -94,7 +94,7 @@ def test_the_conclusion_warns_or_refuses(source):
 
 def test_a_small_scan_is_not_streamed(source):
     assert isinstance(Table(source).prepare(columns=["code"], stream=True), Dataset)
-    assert Table(source).describe()["gaps"].to_list()[0] == 2
+    assert Table(source).describe()["missing"].to_list()[0] == 2
 
 
 def test_a_late_fault_is_named_with_its_row():

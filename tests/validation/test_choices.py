@@ -69,14 +69,14 @@ def test_each_fold_is_what_its_training_rows_alone_give(kind):
 @pytest.mark.parametrize("graph", [XY.cpdag(), None])
 @pytest.mark.parametrize("kind", ["straight", "lognormal", "curved"])
 def test_changing_held_out_rows_changes_no_score_graph_or_model(kind, graph, monkeypatch):
-    data, fitted, fit_node = awkward(kind), {}, held_out._Judge._fitted
+    data, fitted, fit_node = awkward(kind), {}, held_out._RecodedSplit._fitted
 
-    def spy(judge, *family):
-        node = fit_node(judge, *family)
+    def spy(sides, *family):
+        node = fit_node(sides, *family)
         fitted[node.name] = node
         return node
 
-    monkeypatch.setattr(held_out._Judge, "_fitted", spy)
+    monkeypatch.setattr(held_out._RecodedSplit, "_fitted", spy)
     planted = awkward("lognormal" if kind != "lognormal" else "curved", 200, seed=1) * 3
     changed, runs = pl.concat([with_error(planted, 5), data[200:]]), []
     for rows in data, changed:
@@ -155,7 +155,7 @@ def test_a_fold_is_surveyed_as_a_table_of_its_rows_without_copying_them():
     assert "dataset" not in vars(training)
 
 
-def test_clean_rows_are_judged_by_their_moments_as_under_the_plain_score(monkeypatch):
+def test_clean_rows_are_assessed_by_their_moments_as_under_the_plain_score(monkeypatch):
     monkeypatch.delattr(held_out, "fit_node")
     data = table("gaussian", 1000)
     assert ps.cross_validate(data, DAG).loss == ps.cross_validate(data, DAG, ps.SemBic()).loss
