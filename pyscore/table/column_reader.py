@@ -13,6 +13,7 @@ from pyscore.table.coding import MAX_LEVELS, Variable, categories_of, recode, wi
 from pyscore.table.columns import Column, Factor, Text, Unusable, label_of
 from pyscore.table.dataset import Order, Reading
 from pyscore.table.numerals import AmbiguousNumberError, number_in, parse_numbers
+from pyscore.table.scales import in_scale_order
 
 MISSING_MARKERS = frozenset({"", "NA", "*", "?", "<NA>", "#N/A", "#NULL!"}) | {
     sign + word
@@ -174,6 +175,8 @@ class ColumnReader:
         warning = "" if self.declared else self._check_text(distinct, values, words, codes, labels)
         if not words:
             distinct = [distinct[position] for position in values.argsort(kind="stable")]
+        elif (self.ordinal or not self.declared) and (rising := in_scale_order(distinct)):
+            return recode(codes, labels, rising)._replace(warning=warning, order="undecided")
         return recode(codes, labels, distinct)._replace(warning=warning)
 
     def _parse(self, labels: list[str], mark: str) -> np.ndarray:
