@@ -10,6 +10,7 @@ from pyscore.stats.curves import Curve
 from pyscore.stats.outliers import Fences, gross_rows
 from pyscore.stats.recoding import Categories, Expansion, Recoding, ranks_of
 from pyscore.stats.statistics import MOST_INDICATED_LEVELS, Statistics
+from pyscore.stats.survey import SAMPLE_CELLS, sample_rows
 from pyscore.table import Dataset
 from pyscore.table.coding import MAX_LEVELS
 
@@ -38,7 +39,9 @@ def recoded(
             remedy = "To keep them, set trimmed=[]."
             notes = [f"{gross_rows_note(statistics, fences)}. Those rows were left out as errors. {remedy}"]
             warn(notes[0])
-        recoding = Recoding(fences, {**columns, **{at: ranks_of(sample, at) for at in ranked}})
+        sampled = statistics.length > sample_rows(SAMPLE_CELLS, len(statistics.names))
+        ranks = {at: ranks_of(sample, at).coarsened() if sampled else ranks_of(sample, at) for at in ranked}
+        recoding = Recoding(fences, {**columns, **ranks})
         derived = statistics.derived(recoding, notes)
         derived.recoding = recoding
         return derived

@@ -6,6 +6,8 @@ from typing import Self
 
 import numpy as np
 
+_COARSE_STEP = 1 / 64  # standard deviations; interpolation within a step errs less than a sample does
+
 
 def thresholds(weights: np.ndarray) -> np.ndarray:
     """The points, from -inf to inf, that cut a standard normal into successive shares of these weights."""
@@ -38,6 +40,14 @@ class Ranks:
     @cached_property
     def scores(self) -> np.ndarray:
         return normal_scores(self.weights)
+
+    def coarsened(self) -> Self:
+        """With neighbours of nearly one score merged. That leaves about a thousand values to look among."""
+        _, firsts, sizes = np.unique(self.scores // _COARSE_STEP, return_index=True, return_counts=True)
+        # The ends of each step stay, so that the jump at a tied value is not smeared over its neighbours.
+        starts = np.unique([firsts, firsts + (sizes > 1), firsts + sizes - 1])
+        sizes = np.diff(starts, append=len(self.values))
+        return type(self)(self.values[starts + sizes // 2], np.add.reduceat(self.weights, starts))
 
     def __call__(self, cells: np.ndarray) -> np.ndarray:
         """A value between two known ones gets a score between theirs, and one outside gets the last score."""

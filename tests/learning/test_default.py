@@ -11,7 +11,7 @@ from pytest import approx
 
 import pyscore as ps
 from pyscore.learning.default import choose_score
-from pyscore.stats import statistics, streamed, survey
+from pyscore.stats import derived, statistics, streamed, survey
 from pyscore.table import stream
 from tests import regimes
 
@@ -202,7 +202,7 @@ def test_a_table_of_counts_is_read_as_its_rows_are():
 def test_a_stream_is_read_as_its_frame_is_and_never_whole(name, tmp_path, monkeypatch):
     data, _ = regimes.make(name, 2, scale=10)
     data.to_parquet(tmp_path / "table.parquet", row_group_size=1000)
-    for module in (statistics, streamed, survey):
+    for module in (derived, statistics, streamed, survey):
         monkeypatch.setattr(module, "SAMPLE_CELLS", survey.SCREENING_CELLS)
     found = ps.learn(data, method="hc")
     monkeypatch.setattr(stream, "CHUNK_CELLS", 10_000)
