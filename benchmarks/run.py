@@ -10,6 +10,7 @@ from pathlib import Path
 
 import inference
 import interfaces
+import model_files
 import scale
 import scoring
 import searching
@@ -25,6 +26,7 @@ GROUPS = {
     "Searching": searching,
     "Validating": validating,
     "Queries and imputation": inference,
+    "Model files": model_files,
     "Command line, R and the explorer": interfaces,
     "Scale": scale,
 }

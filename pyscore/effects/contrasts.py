@@ -8,6 +8,7 @@ import numpy as np
 from pyscore.effects.variables import Variable
 from pyscore.errors import PyscoreError, is_number, listed, suggestion
 from pyscore.graph.edges import as_list
+from pyscore.table.column_reader import level_spelled
 from pyscore.table.columns import label_of
 
 MOST_LEVELS = 20  # of a treatment or an outcome, for all to be compared
@@ -74,15 +75,10 @@ def number_of(treatment: str, value: Any) -> float:
 
 
 def _level(variable: Variable, value: Any) -> str:
-    levels, label = variable.levels or (), label_of(value)
-    if label not in levels and label.lower() in (
-        "true",
-        "false",
-    ):  # Python, R and files each spell it their way.
-        label = next((level for level in levels if level.lower() == label.lower()), label)
-    if label not in levels:
+    levels = variable.levels or ()
+    if (label := level_spelled(value, levels)) is None:
         raise PyscoreError(
-            f"No row used has the level {label!r} of {variable.name!r}. {suggestion(label, levels)}"
+            f"No row used has the level {value!r} of {variable.name!r}. {suggestion(value, levels)}"
         )
     return label
 

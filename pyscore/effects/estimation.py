@@ -30,11 +30,14 @@ class Interval(NamedTuple):
     error: float
 
     @classmethod
-    def of(cls, estimate: float, error: float, freedom: float, limit: float = math.inf) -> "Interval":
+    def of(
+        cls, estimate: float, error: float, freedom: float, limit: float = math.inf, shift: float = 0.0
+    ) -> "Interval":
         from scipy.special import stdtrit
 
         reach = float(stdtrit(freedom, (1 + CONFIDENCE) / 2)) * error
-        return cls(estimate, max(estimate - reach, -limit), min(estimate + reach, limit), error)
+        middle = estimate + shift
+        return cls(estimate, max(middle - reach, -limit), min(middle + reach, limit), error)
 
 
 class _Mean(NamedTuple):
@@ -114,12 +117,16 @@ class Estimator:
         # Satterthwaite's degrees of freedom: where a few rows carry the variance, it is itself unsure.
         if variance and (unevenness := float(self._units @ (each**2 / variance) ** 2) - 1 / rows) > 0:
             freedom = min(freedom, 2 / unevenness)
+        shift = 0.0
         if level is not None and self._treatment.levels:
-            # One more event in each group, or else a group with none would seem certain.
-            variance += sum(self._rows_at(code) ** -2 for code in (contrast.start, contrast.end))
+            # After Agresti and Caffo, each group gets one more row with the level and one without.
+            # Otherwise a group with no event would seem certain.
+            for sign, code, mean in (-1, contrast.start, start), (1, contrast.end, end):
+                lean, count = 1 - 2 * mean.values[which], self._rows_at(code) + 2
+                shift, variance = shift + sign * lean / count, variance + (lean / count) ** 2
         scale, limit = self._unit / contrast.per, math.inf if level is None else 1 / contrast.per
         estimate = float(scale * (end.values[which] - start.values[which]))
-        return Interval.of(estimate, float(scale * math.sqrt(variance)), freedom, limit)
+        return Interval.of(estimate, float(scale * math.sqrt(variance)), freedom, limit, float(shift))
 
     def _rows_at(self, code: float) -> float:
         return float(self._treatment.weights @ (self._treatment.cells == code))

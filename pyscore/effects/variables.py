@@ -7,7 +7,7 @@ from typing import Literal, Self
 import numpy as np
 
 from pyscore.stats.curves import Spline
-from pyscore.stats.glm import Linear, LogLinear, Multinomial
+from pyscore.stats.glm import Bounded, Linear, LogLinear, Multinomial
 from pyscore.stats.survey import numbers
 from pyscore.table import Dataset
 from pyscore.table.columns import label_of
@@ -27,6 +27,8 @@ class Variable:
     """Those that occur, if the cells are codes."""
     ranked: bool = False
     """Whether the score found that its relations are not straight in its own units."""
+    graded: bool = False
+    """Whether its numbers are levels, as those of a rating are, and so have ends."""
 
     @classmethod
     def of(cls, dataset: Dataset, at: int, ranked: bool) -> Self:
@@ -37,7 +39,7 @@ class Variable:
         occurring, codes = np.unique(dataset.column(at), return_inverse=True)
         labels, values = tuple(levels[code] for code in occurring), numbers(dataset, at)
         if ranked and len(labels) > 2 and labels == tuple(map(label_of, np.unique(values))):
-            return cls(name, values, weights, None, ranked)
+            return cls(name, values, weights, None, ranked, graded=True)
         return cls(name, codes, weights, labels)
 
     def only(self, kept: list[str]) -> Self:
@@ -77,6 +79,10 @@ class Variable:
             return Multinomial, self.columns("line"), 1.0
         if self._is_skewed_amount:
             return LogLinear, self.cells[None] / self._spread[0], self._spread[0]
+        if self.graded:  # Each level is the middle of its step, so the ends lie half a step further out.
+            step = np.diff(np.unique(self.cells)).min()
+            span = np.ptp(self.cells) + step
+            return Bounded, (self.cells[None] - self.cells.min() + step / 2) / span, span
         return Linear, self.columns("raw"), self._spread[1]
 
     def _scaled(self, cells: np.ndarray) -> np.ndarray:

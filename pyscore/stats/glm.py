@@ -84,6 +84,10 @@ class Multinomial(Linear):
         return self._log_total - (responses * self.predictors).sum(axis=0)
 
 
+class Bounded(Multinomial):
+    """For one response that lies from 0 to 1: the fractional logit of Papke and Wooldridge (1996)."""
+
+
 @dataclass(frozen=True, eq=False)
 class Regression:
     """A model at some `coefficients`. The design's columns must be independent, and of a size near 1."""

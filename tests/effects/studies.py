@@ -6,6 +6,7 @@ z (a number) and g (three groups) confound x and y, and m carries part of the ef
 import re
 from collections.abc import Callable
 from functools import cache
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -114,7 +115,7 @@ def _uneven(columns, random):
     return columns | {"y": columns["y"] + np.abs(columns["x"]) * random.normal(size=len(columns["y"]))}
 
 
-KINDS = {(treatment, outcome): Study(treatment, outcome) for treatment in TREATMENTS for outcome in OUTCOMES}
+KINDS = {pair: Study(*pair) for pair in product(TREATMENTS, OUTCOMES)}
 COMPLICATIONS = {
     "a curved confounder": Study("two levels", confounding=lambda z: 0.7 * (z**2 - 1)),
     "a slightly curved confounder": Study(confounding=lambda z: z + 0.15 * z**2),

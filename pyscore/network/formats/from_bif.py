@@ -100,7 +100,9 @@ def _words(text: str, count: int) -> list[str]:
 
 def _levels(statements: Sequence[str]) -> dict[str, int]:
     if len(statements) != 1 or not (found := _TYPE.fullmatch(statements[0])):
-        raise PyscoreError("It needs one line such as 'type discrete [ 2 ] { yes, no };'.")
+        raise PyscoreError(
+            f"It needs a line like 'type discrete [ 2 ] {{ a, b }};', not {'; '.join(statements)!r:.80}."
+        )
     count = int(found[1])
     if not 0 < count <= MOST_LEVELS:
         raise PyscoreError(f"A variable can have from 1 to {MOST_LEVELS:,} levels, not {count:,}.")

@@ -1,4 +1,4 @@
-"""The layout of a model file, which docs/model-files.md describes.
+"""The layout of a model file, which docs/models.md describes.
 
 Files of every version must open in every later release. So these records are apart from the classes in
 memory, which may change, and a field is never removed, renamed or given another meaning. A new field has a
