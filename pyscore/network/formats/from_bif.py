@@ -3,6 +3,8 @@
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import islice, product
 from typing import NamedTuple
 
 import numpy as np
@@ -131,23 +133,7 @@ def _table(
     """Also gives how far from 1 a row's sum was."""
     sizes, width = [len(levels[parent]) for parent in parents], len(levels[name])
     check_size(name, sizes, width)
-    table, default = np.full((math.prod(sizes), width), np.nan), None
-    rows: dict[int, list[float]] = {}
-    for statement in statements:
-        if not (found := _ENTRY.fullmatch(statement)):
-            raise PyscoreError(f"{statement!r:.60} is no row such as '(yes, no) 0.1, 0.9;'. Correct it.")
-        given, keyword, numbers = found.groups()
-        if keyword and keyword.lower() == "default":
-            default = _numbers(numbers, width, statement)
-        elif keyword:  # The variable's own level changes most slowly, and the last parent's most quickly.
-            table[:] = np.reshape(_numbers(numbers, table.size, statement), (width, -1)).T
-        elif (row := _row(given, parents, levels)) in rows:
-            raise PyscoreError(f"It has two rows for ({given}). Delete one of them.")
-        else:
-            rows[row] = _numbers(numbers, width, statement)
-    table[list(rows)] = np.reshape(list(rows.values()), (-1, width))
-    if default:
-        table[np.isnan(table[:, 0])] = default
+    table = _cells(statements, parents, levels, width)
     configurations, totals = all_configurations(sizes), table.sum(axis=1, keepdims=True)
     errors = np.abs(totals - 1)
     if (wrong := ~(errors[:, 0] <= ROUNDED) | (table < 0).any(axis=1)).any():
@@ -166,6 +152,30 @@ def _table(
     )
 
 
+def _cells(statements: Sequence[str], parents: Sequence[str], levels: Levels, width: int) -> np.ndarray:
+    """A row for each configuration, which is NaN if none is given."""
+    labels = [levels[parent] for parent in parents]
+    table, default = np.full((math.prod(map(len, labels)), width), np.nan), np.full(width, np.nan)
+    # Most files spell each configuration so, and looking it up beats parsing it.
+    usual = {", ".join(words): row for row, words in enumerate(islice(product(*labels), len(statements)))}
+    rows: dict[int, str] = {}
+    for statement in statements:
+        if not (found := _ENTRY.fullmatch(statement)):
+            raise PyscoreError(f"{statement!r:.60} is no row such as '(yes, no) 0.1, 0.9;'. Correct it.")
+        given, keyword, numbers = found.groups()
+        if keyword and keyword.lower() == "default":
+            default = _numbers([numbers], width)
+        elif keyword:  # The variable's own level changes most slowly, and the last parent's most quickly.
+            table[:] = _numbers([numbers], table.size).reshape(width, -1).T
+        elif (row := usual[given] if given in usual else _row(given, parents, levels)) in rows:
+            raise PyscoreError(f"It has two rows for ({given}). Delete one of them.")
+        else:
+            rows[row] = numbers
+    if rows:
+        table[list(rows)] = _numbers(list(rows.values()), width)
+    return np.where(np.isnan(table), default, table)
+
+
 def _row(given: str, parents: Sequence[str], levels: Levels) -> int:
     words, row = _words(given, len(parents)) if parents else given.split(), 0
     if len(words) != len(parents):
@@ -177,13 +187,13 @@ def _row(given: str, parents: Sequence[str], levels: Levels) -> int:
     return row
 
 
-def _numbers(text: str, count: int, statement: str) -> list[float]:
-    try:
-        numbers = list(map(float, text.replace(",", " ").split()))
-    except ValueError:
-        numbers = []
-    if len(numbers) != count or not math.isfinite(sum(numbers)):
-        raise PyscoreError(
-            f"{statement!r:.60} must hold {count:,} numbers, such as 0.25, and end in a semicolon."
-        )
-    return numbers
+def _numbers(rows: Sequence[str], width: int) -> np.ndarray:
+    with suppress(ValueError):
+        numbers = np.array([row.replace(",", " ").split() for row in rows], float)
+        if numbers.shape[1] == width and np.isfinite(numbers).all():
+            return numbers
+    for row in rows[1:]:  # One of them fails alone, or else the first is at fault.
+        _numbers([row], width)
+    raise PyscoreError(
+        f"{rows[0].strip()!r:.60} must hold {width:,} numbers, such as 0.25, and end in a semicolon."
+    )

@@ -135,17 +135,36 @@ test_that("an effect is lm's on the optimal set, and a learned DAG stands for it
 })
 
 test_that("ps_cv with a target gives bn.cv's loss where its predictions are exact", {
-  folds <- split(1:500, rep(1:4, 125))
+  folds <- split(1:5000, rep(1:4, 1250))
+  pair <- model2network("[A][B|A]")  # No levels tie here. Where some do, bnlearn picks one at random.
   theirs <- function(data, dag, loss, target, ...) {
     bn.cv(data, dag, loss, loss.args = list(target = target), method = "custom-folds", folds = folds, ...)
   }
-  ours <- ps_cv(few, truth, folds = folds, target = "D")
-  expected <- theirs(few, truth, "pred", "D", fit = "bayes")
+  ours <- ps_cv(learning.test, pair, folds = folds, target = "B")
+  expected <- theirs(learning.test[1:2], pair, "pred", "B", fit = "bayes")
   expect_close(loss(ours), loss(expected))
-  expect_output(print(ours), "classification error of D: .*\nLog loss")
+  expect_output(print(ours), "classification error of B: .*\nLog loss")
   withr::with_pdf(NULL, expect_no_error(plot(ours, expected)))
-  rows <- gaussian.test[1:500, ]
-  ours <- ps_cv(rows, networks$gaussian$dag, sem_bic(), folds = folds, target = "F")
-  expect_close(loss(ours), loss(theirs(rows, networks$gaussian$dag, "mse", "F")))
+  ours <- ps_cv(gaussian.test, networks$gaussian$dag, sem_bic(), folds = folds, target = "F")
+  expect_close(loss(ours), loss(theirs(gaussian.test, networks$gaussian$dag, "mse", "F")))
   expect_length(loss(ps_cv(few, method = "hc", repeats = 2, target = "A")), 2)
+})
+
+test_that("predictions work in forked workers", {
+  skip_on_os("windows")
+  expected <- ps_predict(discrete, "A", few)
+  found <- parallel::mclapply(1:2, function(at) ps_predict(discrete, "A", few), mc.cores = 2)
+  expect_identical(found, list(expected, expected))
+})
+
+test_that("awkward names and levels come back as they went", {
+  latin <- iconv("\u00e9t\u00e9", "UTF-8", "latin1")
+  rows <- data.frame(a = factor(rep(c(latin, "(1, 2]"), 10)), b = c(1:20) + 0.5 * (1:20)^0.5)
+  names(rows) <- c("a:`b`", latin)
+  dag <- set.arc(empty.graph(names(rows)), names(rows)[1], latin)
+  fitted <- ps_fit(dag, rows, prior_size = 0)
+  expect_equal(fitted, bn.fit(dag, rows))
+  expect_identical(levels(ps_predict(fitted, "a:`b`", rows)), levels(rows[[1]]))
+  expect_identical(ps_impute(fitted, rows), rows)
+  expect_named(ps_query(fitted, given = structure(list(latin), names = "a:`b`")), latin)
 })
