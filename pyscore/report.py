@@ -151,4 +151,4 @@ class GraphScore(Displayed):
         return title, [Section(header, nodes), Section(("edge", "cost of removing"), edges)], self.notes
 
     def _picture(self) -> str:
-        return self.dag.to_svg(self.gains) if self.dag._repr_svg_() else ""
+        return self.dag._repr_svg_(self.gains) or ""

@@ -1,7 +1,6 @@
 from argparse import ArgumentParser, Namespace
 
 from pyscore.cli import options, validating
-from pyscore.cli.paths import Input
 from pyscore.graph import read_graph
 from pyscore.validation import cross_validate
 
@@ -9,13 +8,7 @@ from pyscore.validation import cross_validate
 def add_arguments(parser: ArgumentParser) -> None:
     parser.epilog = "Examples: pyscore cv cells.csv cells.dot; pyscore cv cells.csv --method hc --repeats 5"
     options.add_data(parser)
-    parser.add_argument(
-        "graph",
-        type=Input,
-        metavar="GRAPH",
-        nargs="?",
-        help="a fixed graph (default: learn one inside each fold)",
-    )
+    options.add_graph(parser, without="learn one inside each fold")
     options.add_score(parser)
     options.add_search(parser)
     validating.add_folds(parser)

@@ -1,7 +1,6 @@
 from argparse import ArgumentParser, Namespace
 
 from pyscore.cli import options
-from pyscore.cli.paths import Input
 from pyscore.effects import effect
 from pyscore.graph import read_graph
 
@@ -9,9 +8,7 @@ from pyscore.graph import read_graph
 def add_arguments(parser: ArgumentParser) -> None:
     parser.epilog = "Example: pyscore effect trial.csv trial.dot drug recovery --between placebo high"
     options.add_data(parser)
-    parser.add_argument(
-        "graph", type=Input, metavar="GRAPH", help="a graph file, in any format that 'score' reads"
-    )
+    options.add_graph(parser)
     parser.add_argument("treatment", metavar="TREATMENT", help="the column that is set")
     parser.add_argument("outcome", metavar="OUTCOME", help="the column that responds")
     parser.add_argument(

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser, Namespace
 
 from pyscore.cli import options, validating
-from pyscore.cli.paths import Input, Output
+from pyscore.cli.paths import Output
 from pyscore.graph import read_graph
 from pyscore.network.formats.files import write_model, writer_of
 from pyscore.validation import fit
@@ -10,9 +10,7 @@ from pyscore.validation import fit
 def add_arguments(parser: ArgumentParser) -> None:
     parser.epilog = "Example: pyscore fit cells.csv cells.dot --output cells.json"
     options.add_data(parser)
-    parser.add_argument(
-        "graph", type=Input, metavar="GRAPH", help="a graph file, in any format that 'score' reads"
-    )
+    options.add_graph(parser)
     options.add_score(parser)
     validating.add_prior_size(parser)
     parser.add_argument(

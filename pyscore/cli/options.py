@@ -38,6 +38,12 @@ def add_data(parser: ArgumentParser, only: Iterable[str] = OPTIONS) -> None:
         group.add_argument(f"--{name.replace('_', '-')}", help=text, **form)
 
 
+def add_graph(parser: ArgumentParser, without: str = "") -> None:
+    text = "a graph file: Tetrad's text, a bnlearn model string, CSV, DOT or dagitty"
+    text += f" (default: {without})" if without else ""
+    parser.add_argument("graph", type=Input, metavar="GRAPH", nargs="?" if without else None, help=text)
+
+
 def table_of(arguments: Namespace) -> Table:
     return Table(arguments.data, **{name: getattr(arguments, name, None) for name in OPTIONS})
 

@@ -1,7 +1,6 @@
 from argparse import ArgumentParser, Namespace
 
 from pyscore.cli import options
-from pyscore.cli.paths import Input
 from pyscore.errors import held_back
 from pyscore.graph import read_graph
 from pyscore.learning import score_graph
@@ -12,9 +11,7 @@ from pyscore.scores import make_score
 def add_arguments(parser: ArgumentParser) -> None:
     parser.epilog = "Example: pyscore score cells.csv cells.dot --score sem-bic --penalty-discount 1"
     options.add_data(parser)
-    parser.add_argument(
-        "graph", type=Input, metavar="GRAPH", help="Tetrad's graph text, a bnlearn model string, CSV or DOT"
-    )
+    options.add_graph(parser)
     options.add_score(parser)
     parser.add_argument(
         "--crosscheck",

@@ -75,7 +75,7 @@ class Estimator:
         bends = "curve" in treatment.forms and not (contrasts[0].shifts and self._is_normal())
         curve: list[Term] = [frozenset([(treatment, "curve")])] if bends else []
         for term in [*curve, *self._assignment.terms]:
-            if term not in equation.terms and width_of(term) <= equation.room():
+            if term not in equation.terms and width_of(term) <= equation.spare_columns():
                 equation = equation.with_term(term)
         self._equation = equation.enriched([*adjusted, treatment], treatment)
         self._added = [term for term in self._equation.terms if term not in mains]

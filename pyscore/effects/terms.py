@@ -79,7 +79,7 @@ class Equation(NamedTuple):
         kept = independent(np.vstack([own.design, columns]), own.weights)[len(own.design) :]
         return Equation(own.extended(columns[kept]), {**self.terms, term: kept})
 
-    def room(self) -> float:
+    def spare_columns(self) -> float:
         """How many more columns the rows can bear. Of a category, its commonest level's rows do not count."""
         own, rows = self.regression, self.regression.weights.sum()
         if own.family is Multinomial:
@@ -102,10 +102,10 @@ class Equation(NamedTuple):
     def _best_term(self, variables: Sequence[Variable], treatment: Variable | None) -> Term | None:
         from scipy.special import chdtrc
 
-        room, tests = self.room(), dict[Term, tuple[float, int]]()
+        spare, tests = self.spare_columns(), dict[Term, tuple[float, int]]()
         for term in dict.fromkeys(self._candidates(variables, treatment)):
             check_stopped()
-            if term not in self.terms and 0 < width_of(term) <= room:
+            if term not in self.terms and 0 < width_of(term) <= spare:
                 tests[term] = self.regression.score_test(columns_of(term))
         own = sum(has(term, treatment) for term in tests)
         levels = {True: _TREATMENT_LEVEL / max(own, 1), False: _OTHER_LEVEL / max(len(tests) - own, 1)}

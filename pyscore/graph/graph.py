@@ -182,10 +182,10 @@ class Graph:
         """A drawing in layers. The larger an edge's value in `widths`, the wider its line."""
         return draw(arrange(self), as_widths(widths), title)
 
-    def _repr_svg_(self) -> str | None:
+    def _repr_svg_(self, widths: Any = None) -> str | None:
         """None, for a graph too large to read, has a notebook show the repr instead."""
         too_many_edges = len(self.edges) + len(self.undirected) > MOST_EDGES_DISPLAYED
-        return None if too_many_edges or len(self.nodes) > MOST_NODES_DISPLAYED else self.to_svg()
+        return None if too_many_edges or len(self.nodes) > MOST_NODES_DISPLAYED else self.to_svg(widths)
 
     @cached_property
     def _families(self) -> dict[str, tuple[list[str], list[str]]]:

@@ -96,6 +96,4 @@ class Learned(Displayed):
         return self._title(), [], self.notes
 
     def _picture(self) -> str:
-        if self.graph._repr_svg_() is None:
-            return escape(repr(self.graph))
-        return self.graph.to_svg(self.result.gains)
+        return self.graph._repr_svg_(self.result.gains) or escape(repr(self.graph))

@@ -23,7 +23,7 @@ _LOG_ODDS = 1.5  # the standard deviation of a parent's effect on a level's log 
 class _Variable(NamedTuple):
     name: str
     levels: int  # 0 if it is continuous
-    spread: float = 1.0  # about its standard deviation
+    deviation: float = 1.0  # roughly
 
 
 def random_model(
@@ -74,9 +74,9 @@ def random_model(
             labels = tuple(f"s{code}" for code in range(variables[name].levels))
             made[name] = Node(name, _discrete(variables[name], parents, random), dag.parents(name), labels)
         else:
-            distribution, spread = _gaussian(parents, random)
+            distribution, deviation = _gaussian(parents, random)
             variables[name], made[name] = (
-                _Variable(name, 0, spread),
+                _Variable(name, 0, deviation),
                 Node(name, distribution, dag.parents(name)),
             )
     return Model(made[name] for name in dag.nodes)
@@ -103,9 +103,9 @@ def _design(parents: Sequence[_Variable]) -> Design:
 
 
 def _gaussian(parents: Sequence[_Variable], random: np.random.Generator) -> tuple[LinearGaussian, float]:
-    """Also gives its spread, as if the parents were independent."""
-    spreads = [parent.spread for parent in parents if not parent.levels]
-    slopes, variance = _slopes(len(spreads), random), random.uniform(*_VARIANCES)
+    """Also gives its deviation, as if the parents were independent."""
+    deviations = [parent.deviation for parent in parents if not parent.levels]
+    slopes, variance = _slopes(len(deviations), random), random.uniform(*_VARIANCES)
     # A discrete parent acts as a standardised column would whose values are its levels, in a random order.
     shifts, discrete = [], [parent for parent in parents if parent.levels]
     strengths = _slopes(len(discrete), random) if discrete else np.empty(0)
@@ -113,8 +113,8 @@ def _gaussian(parents: Sequence[_Variable], random: np.random.Generator) -> tupl
         places = random.permutation(parent.levels)
         shifts.append(strength * (places[1:] - places[0]) / places.std())
     line = Line(0.0, np.concatenate([slopes, *shifts]), variance)
-    spread = np.linalg.norm([*slopes * spreads, *strengths, np.sqrt(variance)])
-    return LinearGaussian(line, _design(parents)), float(spread)
+    deviation = np.linalg.norm([*slopes * deviations, *strengths, np.sqrt(variance)])
+    return LinearGaussian(line, _design(parents)), float(deviation)
 
 
 def _discrete(
@@ -126,8 +126,8 @@ def _discrete(
     sizes = [parent.levels for parent in parents if parent.levels]
     effects = [_LOG_ODDS * _centred(random.normal(size=(size, own.levels))) for size in sizes]
     heights = random.normal(size=own.levels) / 2
-    if spreads := [parent.spread for parent in parents if not parent.levels]:
-        slopes = _LOG_ODDS * random.normal(size=(len(spreads), own.levels)) / np.c_[spreads]
+    if deviations := [parent.deviation for parent in parents if not parent.levels]:
+        slopes = _LOG_ODDS * random.normal(size=(len(deviations), own.levels)) / np.c_[deviations]
         columns = np.vstack([slopes, *(effect[1:] - effect[0] for effect in effects)])
         return Logistic(heights + sum(effect[0] for effect in effects), columns.T, design=_design(parents))
     check_size(own.name, sizes, own.levels)

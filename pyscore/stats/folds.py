@@ -10,7 +10,7 @@ from pyscore._work import Job
 from pyscore.stats.contingency import Contingency, NumberedFamily
 from pyscore.stats.moments import Moments, merged, moments_of
 from pyscore.stats.statistics import Statistics, cached
-from pyscore.stats.survey import SAMPLE_CELLS, ranges_of, sample_rows, spread
+from pyscore.stats.survey import SAMPLE_CELLS, in_sample, ranges_of, sample_rows
 from pyscore.table import Dataset
 from pyscore.table.weights import row_weight
 
@@ -120,9 +120,9 @@ class _Side(Statistics):
 
         def drawn() -> Dataset:
             rows = self._fold().rows
-            return whole.take(rows[spread(np.arange(len(rows)), share)])
+            return whole.take(rows[in_sample(np.arange(len(rows)), share)])
 
-        return self.remembered((spread, cells), drawn)
+        return self.remembered((in_sample, cells), drawn)
 
     @cached
     def moments(self) -> Moments:

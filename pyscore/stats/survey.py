@@ -27,10 +27,10 @@ def thinned(dataset: Dataset, share: float) -> Dataset:
     """
     if share >= 1:
         return dataset
-    return dataset.where(spread(dataset.places, share))
+    return dataset.where(in_sample(dataset.places, share))
 
 
-def spread(places: np.ndarray, share: float) -> np.ndarray:
+def in_sample(places: np.ndarray, share: float) -> np.ndarray:
     """Marks the places that `thinned` keeps."""
     return places.astype(np.uint32) * _GOLDEN < share * 2**32
 

@@ -185,9 +185,4 @@ class Bootstrap(Displayed):
         return title, [Section(list(_EDGES), rows)], self.notes
 
     def _picture(self) -> str:
-        graph = self.consensus()
-        return (
-            graph.to_svg({(tail, head): strength for tail, head, strength, _ in self.edge_rows})
-            if graph._repr_svg_()
-            else ""
-        )
+        return self.consensus()._repr_svg_(self) or ""
