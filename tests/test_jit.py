@@ -140,6 +140,6 @@ def test_plain_python_finds_the_same_graphs():
     plain = python(
         SMALL_JOBS, NUMBA_DISABLE_JIT="1", PYTHONPATH=str(ROOT), PYTHONWARNINGS="error::RuntimeWarning"
     )
-    assert "('v0', 'v3')" in plain.stdout
+    assert "('v1', 'v3')" in plain.stdout
     assert "compiling" not in plain.stderr
     assert plain.stdout == python(SMALL_JOBS, PYTHONPATH=str(ROOT)).stdout
