@@ -1,4 +1,4 @@
-"""The simulations behind the default score. See docs/choosing.md. Name some tables to print only those."""
+"""The simulations behind the default score. See docs/choosing.md. Name tables to print only those."""
 
 import sys
 import warnings
@@ -6,6 +6,7 @@ from pathlib import Path
 
 import networks
 import numpy as np
+from incomplete import holed
 from timing import bnlearn
 
 import pyscore as ps
@@ -77,8 +78,9 @@ def sizes():
     for name in list(regimes.REGIMES)[:14]:
         cells = []
         for cases in (simulated(name, 10, 1 / 3), simulated(name, 5, 10)):
-            # Measurements that happen to be whole numbers would be tables of hundreds of levels.
-            scores = [score for score in NAMED if score != ps.QNML() or cases[0][0].nunique().max() <= 10]
+            # QNML takes too long on hundreds of levels, and on wide noise, which it fills with edges.
+            countable = cases[0][0].nunique().max() <= 10 and cases[0][0].shape[1] < 100
+            scores = [score for score in NAMED if countable or score != ps.QNML()]
             cells += [mean_shd(cases, under(None)), min(mean_shd(cases, under(score)) for score in scores)]
         line(name, *cells)
 
@@ -113,24 +115,24 @@ def wide():
 
 
 def missing():
-    choices = ("drop", "available", "em")
-    header("Table", "Complete", *(f"`{choice}`" for choice in choices))
-    for name, make in {
-        "5 continuous × 300": lambda seed: networks.gaussian(5, 2, 300, seed),
-        "20 continuous × 1,000": lambda seed: networks.gaussian(20, 3, 1000, seed),
-        "20 mixed × 1,000": lambda seed: networks.mixed(20, 3, 1000, seed),
-        "alarm, 37 discrete × 5,000": lambda seed: networks.discrete("alarm", 5000, seed),
-    }.items():
-        cases, random = [make(seed) for seed in range(10)], np.random.default_rng(0)
-        holed = [(data.mask(random.random(data.shape) < 0.1), truth) for data, truth in cases]
-        tables = [[(ps.Table(data, missing=choice), truth) for data, truth in holed] for choice in choices]
-        means = [mean_shd(own, under(None, "boss")) for own in (cases, *tables)]
-        line(name, *("refused" if mean == np.inf else mean for mean in means))
+    header("Table", "Default", '`missing="drop"`')
+    for name in regimes.INCOMPLETE:
+        cases = simulated(name, 30)
+        dropped = mean_shd([(ps.Table(data, missing="drop"), truth) for data, truth in cases], under(None))
+        line(name, mean_shd(cases, under(None)), "refused" if dropped == np.inf else dropped)
+
+
+def networks_missing():
+    header("Network", "Complete", "15% missing")
+    for name in "alarm", "insurance", "hepar2":
+        cases = [networks.discrete(name, 5000, FIRST_SEED + seed) for seed in range(10)]
+        incomplete = [(holed(data, 0.15, seed), truth) for seed, (data, truth) in enumerate(cases)]
+        line(name, mean_shd(cases, under(None)), mean_shd(incomplete, under(None)))
 
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    for table in (shapes, sizes, repository, wide, missing):
+    for table in (shapes, sizes, repository, wide, missing, networks_missing):
         if table.__name__ in (sys.argv[1:] or [table.__name__]):
             table()
             print()

@@ -8,6 +8,7 @@ import warnings
 from importlib.metadata import version
 from pathlib import Path
 
+import incomplete
 import inference
 import interfaces
 import model_files
@@ -25,6 +26,7 @@ GROUPS = {
     "Reading and scoring": scoring,
     "Searching": searching,
     "Validating": validating,
+    "Missing values": incomplete,
     "Queries and imputation": inference,
     "Model files": model_files,
     "Command line, R and the explorer": interfaces,

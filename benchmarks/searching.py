@@ -167,7 +167,7 @@ def discrete_others(seed, quick):
     )
 
     random = np.random.default_rng(seed)
-    weights, incomplete = random.integers(1, 4, len(data)), data.mask(random.random(data.shape) < 0.05)
+    weights = random.integers(1, 4, len(data))
     text = data.astype(str)
     for what, table, code, frame in [
         ("text columns", lambda: text, "hc(d)", data),
@@ -176,12 +176,6 @@ def discrete_others(seed, quick):
             lambda: ps.Table(data, weights=weights, weight_kind="frequency"),
             "hc(d)",
             data.loc[data.index.repeat(weights)],
-        ),
-        (
-            "5% missing",
-            lambda: ps.Table(incomplete, missing="available"),
-            "hc(d, score = 'pnal')",
-            incomplete,
         ),
     ]:
         seconds = ours(lambda table=table: ps.learn(table(), ps.DiscreteBic(), "hc"))[0]

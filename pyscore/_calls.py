@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba import types
 
-from pyscore._jit import inlined, is_shipped, kernel
+from pyscore._jit import inlined, is_shipped, kernel, with_methods
 from pyscore._numba import COMPILING, RECORD_BYTES, caller, record_at, storer
 
 SCORE, LOG_LIKELIHOOD, PARAMETERS, PENALTY, PRIOR, SINGULAR = range(6)
@@ -31,10 +31,13 @@ class Callee(NamedTuple):
 class Pinned:
     """Keeps a kernel, and its copy in native form, alive while compiled code holds their addresses."""
 
-    def __init__(self, record: Any, method: str) -> None:
+    def __init__(self, record: Any, method: str, edge_prices: np.ndarray | None = None) -> None:
+        if edge_prices is not None:
+            self._plain = Pinned(record, method)
+            record = Surcharged(self._plain.callee, edge_prices)
         self._record, self._native = record, np.empty(RECORD_BYTES // 8, np.int64)
         address, pin = self._native.ctypes.data, _pinner(method, is_shipped(type(record)))
-        self.callee = Callee(pin(record, address) if COMPILING else getattr(record, method), address)
+        self.callee: Callee = Callee(pin(record, address) if COMPILING else getattr(record, method), address)
 
 
 @cache
@@ -77,3 +80,27 @@ def terms(callee: Callee, scale: float, node: int, parents: np.ndarray) -> tuple
 @inlined
 def toggles(callee: Callee, node: int, parents: np.ndarray, wanted: np.ndarray, gains: np.ndarray) -> float:
     return _call_toggles(callee.method, callee.record, (node, parents, wanted, gains))
+
+
+@with_methods
+class Surcharged(NamedTuple):
+    """Any kernel or sweeper, with a further price for each edge."""
+
+    plain: Callee
+    prices: np.ndarray
+
+    def terms(self, node: int, parents: np.ndarray) -> tuple[float, float, float, float, bool]:
+        plain = self.plain
+        fit, parameters, penalty, prior, singular = _call_terms(plain.method, plain.record, (node, parents))
+        for parent in parents:
+            penalty += self.prices[node, parent]
+        return fit, parameters, penalty, prior, singular
+
+    def toggles(self, node: int, parents: np.ndarray, wanted: np.ndarray, gains: np.ndarray) -> float:
+        score, prices = toggles(self.plain, node, parents, wanted, gains), self.prices[node]
+        for other in range(len(gains)):
+            gains[other] -= prices[other] if wanted[other] else 0.0
+        for parent in parents:
+            gains[parent] += 2 * prices[parent] if wanted[parent] else 0.0
+            score -= prices[parent]
+        return score

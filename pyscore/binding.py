@@ -37,6 +37,8 @@ class Binding:
     """What is singular about a family."""
     bent: Callable[[int, Sequence[int]], Sequence[int]] = lambda node, parents: parents
     """The parents that act through their curves in a family, if the score gives them any."""
+    edge_prices: np.ndarray | None = None
+    """By (node, parent): what is added to the penalty of the kernel and of the sweepers."""
     threads: int | None = None
     """The most threads that may run its kernels at once."""
     linear: bool = False

@@ -6,12 +6,13 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from pyscore._display import Displayed, Section, frame, on_rows, records
-from pyscore.errors import PyscoreError, listed, suggestion
+from pyscore.errors import PyscoreError, listed, suggestion, warn
 from pyscore.graph import Graph
 from pyscore.graph.edges import parent_lists
 from pyscore.scorer import SCORE, SINGULAR, Scorer
 from pyscore.scores import Score
 from pyscore.scores.base import Counterpart, Families, NoCounterpart
+from pyscore.stats.statistics import Statistics
 
 if TYPE_CHECKING:
     import polars as pl
@@ -103,6 +104,8 @@ class GraphScore(Displayed):
         if getattr(type(self.score), conversion) is getattr(Score, conversion):
             raise _NoSuchScore(name, type(self.score).__name__)
         statistics = self.scorer.statistics
+        if statistics.missing.estimated:
+            return self._on_complete_rows(name).counterpart(tool)
         families = Families(
             statistics, self._parents, self._terms[:, SCORE].copy(), bool(self._terms[:, SINGULAR].any())
         )
@@ -115,6 +118,15 @@ class GraphScore(Displayed):
         counterpart = self.score.in_bnlearn(families)
         self._check_for_bnlearn()
         return counterpart
+
+    def _on_complete_rows(self, tool: str) -> "GraphScore":
+        """Neither tool estimates missing values."""
+        dataset = self.scorer.statistics.dataset
+        complete = dataset.complete_rows()
+        if not complete.length:
+            raise NoCounterpart(tool, "a table with no complete row")
+        warn(f"This is what {tool} gives for the {complete.length:,} complete rows, of {dataset.length:,}.")
+        return GraphScore(Scorer(self.score, Statistics(complete)), self.dag)
 
     def _check_for_bnlearn(self) -> None:
         statistics = self.scorer.statistics

@@ -4,6 +4,7 @@ import math
 import threading
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from pyscore._work import WORTH_A_THREAD, Job, thread_count
 from pyscore.binding import Binding
 from pyscore.errors import PyscoreError, SingularityWarning, listed, suggestion, warn
 from pyscore.graph import Graph
+from pyscore.imputation import completed, edge_prices, with_categories_drawn
 from pyscore.stats.statistics import Statistics
 
 _MOST_REMEMBERED = 2**16  # local scores, in about 10 MB
@@ -25,13 +27,13 @@ _MOST_WARNINGS = 10
 class Scorer:
     """Local scores on statistics that are prepared once. Threads may share it.
 
-    Of the score it asks only `recoded`, `prepare`, `scale` and `partly_equivalent`.
+    Of the score it asks only `recoded`, `curves`, `prepare`, `scale` and a few flags.
     """
 
     def __init__(self, score: Any, statistics: Statistics, notes: Sequence[str] = ()) -> None:
         self.score, self.names, self._unrecoded = score, statistics.names, statistics
         self.statistics: Statistics = score.recoded(statistics)
-        self.binding: Binding = score.prepare(self.statistics)
+        self.binding: Binding = _bound(score, self.statistics)
         self.notes: tuple[str, ...] = (*self.statistics.notes, *notes)
         """What results should say about the reading and the choice of score."""
         self._positions = ByName({name: position for position, name in enumerate(self.names)})
@@ -88,7 +90,7 @@ class Scorer:
         head, tails = self._family(node, given)
         wanted, gains = np.zeros(len(self.names), bool), np.empty(len(self.names))
         wanted[self._positions[parent]] = True
-        ranker = Pinned(self.binding.ranker(len(tails)), "toggles")
+        ranker = Pinned(self.binding.ranker(len(tails)), "toggles", self.binding.edge_prices)
         _toggles(ranker.callee, head, np.array(tails, np.int64), wanted, gains)
         return float(gains[wanted][0])
 
@@ -145,7 +147,8 @@ class Scorer:
         own = self._thread
         if getattr(own, "most_parents", -1) < most_parents:
             most_parents = max(2 * most_parents, 8)
-            own.kernel, own.most_parents = Pinned(self.binding.kernel(most_parents), "terms"), most_parents
+            own.kernel = Pinned(self.binding.kernel(most_parents), "terms", self.binding.edge_prices)
+            own.most_parents = most_parents
         return own.kernel.callee
 
     def _family(self, node: str, parents: Iterable[str]) -> tuple[int, list[int]]:
@@ -205,6 +208,17 @@ class Scorer:
 
     def __repr__(self) -> str:
         return f"<Scorer: {self.score!r} on {len(self.names):,} variables>"
+
+
+def _bound(score: Any, statistics: Statistics) -> Binding:
+    """With missing values, it scores an estimate of the complete table, and edges pay for the doubt."""
+    if not statistics.missing.estimated:
+        return score.prepare(statistics)
+    # Draws follow straight lines, so they would flatten a curve.
+    by_moments = score.needs_only_moments and (not statistics.discrete.any() or score.curves(statistics))
+    estimate = with_categories_drawn(statistics) if by_moments else completed(statistics)
+    prices = edge_prices(statistics, np.inf if estimate is statistics else estimate.dataset.copies)
+    return replace(score.prepare(estimate), edge_prices=score.scale * prices)
 
 
 def _as_list(parents: Any) -> list[Any]:

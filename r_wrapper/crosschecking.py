@@ -8,7 +8,7 @@ from pyscore._display import Displayed, Section, frame, on_rows, records
 from pyscore.errors import PyscoreError, held_back, whole_number
 from pyscore.graph import as_graph
 from pyscore.graph.edges import spelled
-from pyscore.learning.unnamed import comparable_score, logistic_edges
+from pyscore.learning.unnamed import as_others_read, comparable_score, logistic_edges
 from pyscore.r_wrapper.arguments import Plain, held_out_counts, plain_columns, plain_graph
 from pyscore.report import GraphScore
 from pyscore.scores import as_score
@@ -26,6 +26,7 @@ _FOLDS = {"fold": int, "pyscore": float, "bnlearn": float, "difference": float}
 
 def scored_for_comparison(graph: ps.Graph, table: ps.Table, score: Any) -> GraphScore:
     """By default under a score that the other tool has. Whether it suits the data is beside the point."""
+    table = as_others_read(table)
     score = comparable_score(table, graph) if score is None else as_score(score)
     return GraphScore(ps.Scorer(score, score.statistics(table, graph.nodes, None)), graph)
 
@@ -34,7 +35,7 @@ def prepare_check(data: Any, graph: Any, score: Any, folds: int | None, seed: in
     """Our numbers, and the task for bnlearn if it has a counterpart."""
     if folds is None and seed != 0:
         raise PyscoreError(f"seed={seed!r} draws the folds, and there are none. Give folds too, or no seed.")
-    table = as_table(data)
+    table = as_others_read(as_table(data))
     result = scored_for_comparison(as_graph(graph), table, score)
     nodes = [[row[0], row[-1]] for row in result.node_rows]
     ours: Plain = {"score": repr(result.score), "rows": float(result.rows), "nodes": nodes}

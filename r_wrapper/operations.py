@@ -5,6 +5,7 @@ import uuid
 from typing import Any
 
 import pyscore as ps
+from pyscore.learning.constraints import refuse_own_rows
 from pyscore.learning.default import bind
 from pyscore.r_wrapper import crosschecking
 from pyscore.r_wrapper.arguments import (
@@ -122,6 +123,7 @@ def bind_scorer(data: Plain, score: Plain | None) -> str:
     # Judged by its values, a column could change kind from fold to fold. Only the default is meant to adapt.
     by_type = named and named.reading == "mixed" and not inputs.fittable
     scorer = bind(inputs.table_by_type() if by_type else inputs.table, named)
+    refuse_own_rows(scorer)
     _scorers[key] = scorer, set(inputs.numeric if inputs.fittable else ())
     if len(_scorers) > _MOST_SCORERS:
         del _scorers[next(iter(_scorers))]

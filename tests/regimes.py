@@ -166,6 +166,42 @@ def bad_patch(rng, x):
     return x
 
 
+def at_random(rng, parents, rows):
+    """Three columns go missing where the node with the most parents, which is always observed, is high."""
+    x, cause = linear(rng, parents, rows), np.argmax([len(given) for given in parents])
+    for column in rng.choice(np.delete(np.arange(len(parents)), cause), 3, replace=False):
+        x[rng.random(rows) < 0.7 * expit(8 * (x[:, cause] - 0.2)), column] = np.nan
+    return x
+
+
+def half_empty(rng, parents, rows):
+    x = linear(rng, parents, rows)
+    x[:, ::2] = spoil(rng, x[:, ::2], 0.7, lambda shape: np.nan)
+    return x
+
+
+def unanswered(rng, frame):
+    """A third of the columns are often missing where some other column is high."""
+    frame = pd.DataFrame(frame)
+    cause, *others = rng.permutation(frame.shape[1])[: 1 + frame.shape[1] // 3]
+    places = np.unique(frame[cause], return_inverse=True)[1]
+    high = places > places.mean()
+    for column in others:
+        frame[column] = frame[column].mask(high & (rng.random(len(frame)) < 0.6))
+    return frame
+
+
+def holed(name, share, holes=None):
+    """A regime with this share of its cells missing completely at random, or else changed by `holes`."""
+    *size, table = REGIMES[name]
+
+    def with_holes(rng, parents, rows):
+        frame = pd.DataFrame(table(rng, parents, rows))
+        return holes(rng, frame) if holes else frame.mask(rng.random(frame.shape) < share)
+
+    return *size, with_holes
+
+
 # name: (columns, rows, edges a node, the table)
 REGIMES = {
     "gaussian": (15, 1000, 1.3, linear),
@@ -214,11 +250,28 @@ REGIMES = {
     ),
     "curved and lognormal": (12, 2000, 1.3, lambda r, g, n: np.exp(curved(r, g, n))),
 }
+INCOMPLETE = {
+    "gaussian, missing at random": (15, 10_000, 1.3, at_random),
+    "unrelated, half the columns 70% missing": (15, 1000, 0, half_empty),
+    "gaussian, half the columns 70% missing": (15, 5000, 1.3, half_empty),
+    "categories, 10% missing": holed("categories", 0.1),
+    "categories, missing at random": holed("categories", None, unanswered),
+    "unrelated answers, 50% missing": holed("unrelated answers", 0.5),
+    "clinical, 5% missing": holed("clinical", 0.05),
+    "clinical, missing at random": holed("clinical", None, unanswered),
+    "ratings, 20% missing": holed("ratings", 0.2),
+    "category codes, 20% missing": holed("category codes", 0.2),
+    "lognormal, 20% missing": holed("lognormal", 0.2),
+    "lognormal, missing at random": holed("lognormal", None, unanswered),
+    "skewed noise, 20% missing": holed("skewed noise", 0.2),
+    "curved, 10% missing": holed("curved", 0.1),
+    "one bad row, 10% missing": holed("one bad row", 0.1),
+}
 
 
 def make(name, seed, scale=1):
     """Columns come in a random order, so that their positions tell nothing."""
-    size, rows, per_node, table = REGIMES[name]
+    size, rows, per_node, table = (REGIMES | INCOMPLETE)[name]
     rng = np.random.default_rng(seed)
     parents = dag(rng, size, per_node)
     frame = pd.DataFrame(table(rng, parents, int(rows * scale))).rename(columns=lambda node: f"v{node}")

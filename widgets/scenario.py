@@ -81,8 +81,8 @@ class Scenario:
         for kind in SCORES.values():
             with suppress(PyscoreError):
                 statistics = kind().statistics(self.table, self.columns, None)
-                # Preparing can copy a large table, and refuses only covariances and missing values.
-                if not statistics.has_rows or not statistics.missing.complete:
+                # Preparing can copy a large table, and refuses only covariances and missing="available".
+                if not statistics.has_rows or statistics.missing.per_family:
                     kind().prepare(statistics)
                 fitting.append(kind)
         return fitting

@@ -4,7 +4,7 @@ from pyscore.cli import options
 from pyscore.errors import held_back
 from pyscore.graph import read_graph
 from pyscore.learning import score_graph
-from pyscore.learning.unnamed import adjusted, comparable_score
+from pyscore.learning.unnamed import adjusted, as_others_read, comparable_score
 from pyscore.scores import make_score
 
 
@@ -28,6 +28,7 @@ def run(arguments: Namespace) -> int:
         return 0
     from pyscore.r_wrapper import crosscheck
 
+    table = as_others_read(table)
     if arguments.score is None:
         score = adjusted(comparable_score(table, graph), options.settings_of(arguments))
     else:

@@ -7,19 +7,17 @@ import numpy as np
 
 from pyscore._names import name_of
 from pyscore._work import Job, serial_blas
+from pyscore.effects.completions import Completions
 from pyscore.effects.contrasts import checked_pair, contrasts_of, levels_of, number_of
 from pyscore.effects.estimation import Estimator, Interval
 from pyscore.effects.result import Effect, Estimate
-from pyscore.effects.variables import Variable
 from pyscore.errors import PyscoreError, listed, warn
 from pyscore.graph import Graph, as_graph
 from pyscore.graph.adjustment import Adjustment, adjustments
-from pyscore.network.columns import cleaning
 from pyscore.stats import standard_errors
-from pyscore.stats.ranks import Ranks
 from pyscore.stats.regression import regress
 from pyscore.stats.statistics import Statistics
-from pyscore.table import Dataset, as_table
+from pyscore.table import as_table
 from pyscore.validation.learner import score_statistics
 
 _NO_EFFECT = Interval(0.0, 0.0, 0.0, 0.0)
@@ -69,7 +67,10 @@ def effect(
     statistics, score, _ = score_statistics(table, score, graph, doubted=False)
     with serial_blas(), Job("Estimating", len(ways), "effect") as job:
         if statistics.has_rows:
-            estimates, rows, notes = _from_rows(statistics, score.recoded(statistics), question, ways, job)
+            names = [*question[:2], *(name for way in ways for name in way.variables or ())]
+            completions = Completions(statistics, score, graph, list(dict.fromkeys(names)))
+            estimates, notes = _from_rows(completions, question, ways, job)
+            rows, notes = completions.rows, [*completions.notes, *notes]
         else:
             estimates = [_from_covariance(statistics, question, way) for way in ways]
             rows, notes = statistics.rows, [*statistics.notes, "A covariance shows only straight relations."]
@@ -86,51 +87,35 @@ def _undecided(graph: Any) -> Graph:
 
 
 def _from_rows(
-    statistics: Statistics, recoded: Statistics, question: _Question, ways: Sequence[Adjustment], job: Job
-) -> tuple[list[Estimate], float, list[str]]:
-    recoding, positions = recoded.recoding, {name: at for at, name in enumerate(statistics.names)}
-    names = list(dict.fromkeys([*question[:2], *(name for way in ways for name in way.variables or ())]))
-    cleaned = cleaning(statistics.dataset, recoding)(statistics.dataset) if recoding else statistics.dataset
-    dataset = _complete(cleaned.select(np.array([positions[name] for name in names])))
-    notes = list((recoded if recoding.fences else statistics).dataset.notes)
-    if dataset.length < cleaned.length:
-        notes.append(f"Only the {dataset.length:,} rows that are complete for {listed(names)} were used.")
-    variables = {
-        name: Variable.of(dataset, at, isinstance(recoding.columns.get(positions[name]), Ranks))
-        for at, name in enumerate(names)
-    }
-    treatment, contrasts = contrasts_of(variables[question.treatment], question.between)
-    outcome, levels = levels_of(variables[question.outcome], question.level)
-    estimates = []
+    completions: Completions, question: _Question, ways: Sequence[Adjustment], job: Job
+) -> tuple[list[Estimate], list[str]]:
+    drawn, estimates, notes = completions.drawn, [], []
+    treated = [contrasts_of(variables[question.treatment], question.between) for variables in drawn]
+    outcomes = [levels_of(variables[question.outcome], question.level) for variables in drawn]
+    contrasts, levels = treated[0][1], outcomes[0][1]
     for way in ways:
         job.watch()
-        estimator = None
+        estimators = []
         if way.variables is not None:
-            adjusted = [variables[name] for name in way.variables]
-            estimator = Estimator(treatment, outcome, adjusted, contrasts, dataset.units)
+            for (treatment, _), (outcome, _), variables in zip(treated, outcomes, drawn, strict=True):
+                adjusted = [variables[name] for name in way.variables]
+                estimators.append(Estimator(treatment, outcome, adjusted, contrasts, completions.units))
             whose = f"Adjusting for {listed(way.variables) or 'nothing'}: " * (len(ways) > 1)
-            notes += [whose + note for note in estimator.notes()]
-            notes += _warned(estimator.doubts(levels))
+            notes += [whose + note for note in estimators[0].notes()]
+            notes += _warned(estimators[0].doubts(levels))
         for contrast in contrasts:
             for level in levels:
-                interval = estimator.interval(contrast, level) if estimator else _NO_EFFECT
+                intervals = [estimator.interval(contrast, level) for estimator in estimators]
+                interval = completions.pooled(intervals) if intervals else _NO_EFFECT
                 estimates.append(Estimate(contrast.label, level, *interval, way.variables or (), way.assumed))
         job.steps[0] += 1
-    return estimates, dataset.rows, notes
+    return estimates, notes
 
 
 def _warned(doubts: Iterator[str]) -> Iterator[str]:
     for doubt in doubts:
         warn(doubt)
         yield doubt
-
-
-def _complete(dataset: Dataset) -> Dataset:
-    if not dataset.missing.complete:
-        dataset = dataset.where(~np.any([dataset.is_missing(at) for at in range(len(dataset.names))], axis=0))
-    if not dataset.length:
-        raise PyscoreError(f"No row is complete for {listed(dataset.names)}. Give some that are.")
-    return dataset
 
 
 def _from_covariance(statistics: Statistics, question: _Question, way: Adjustment) -> Estimate:

@@ -1,7 +1,5 @@
 """What a search must respect, and the graph that it starts from."""
 
-from contextlib import suppress
-
 import numpy as np
 
 from pyscore.errors import PyscoreError
@@ -11,6 +9,14 @@ from pyscore.graph.pdag import compelled
 from pyscore.graph.rules import Rules, allowed, arcs_of, flip, pinned
 from pyscore.report import GraphScore
 from pyscore.scorer import SCORE, Scorer
+
+
+def refuse_own_rows(scorer: Scorer) -> None:
+    if scorer.statistics.missing.per_family:
+        raise PyscoreError(
+            "missing='available' scores each family on other rows, so a search would take chance for edges. "
+            "Leave missing= out, and every row is used."
+        )
 
 
 def rules_for(scorer: Scorer, knowledge: Knowledge) -> Rules:
@@ -99,7 +105,6 @@ def row_cap_binds(scorer: Scorer, arcs: np.ndarray, rules: Rules, max_parents: i
         parents = arcs[arcs[:, 1] == node, 0].tolist()
         barred = set(np.flatnonzero(widths > spare[node]).tolist()) - {node, *parents}
         trials = [parents, *([*parents, other] for other in barred)]
-        with suppress(PyscoreError):  # Missing values may leave a trial too few rows.
-            if scorer.terms(((node, trial) for trial in trials), quiet=True)[:, SCORE].argmax() > 0:
-                return True
+        if scorer.terms(((node, trial) for trial in trials), quiet=True)[:, SCORE].argmax() > 0:
+            return True
     return False

@@ -10,7 +10,8 @@ from pyscore._work import Job
 from pyscore.errors import PyscoreError, is_number, suggestion, warn, whole_number
 from pyscore.graph import as_graph, as_knowledge
 from pyscore.graph.rules import Rules
-from pyscore.learning.constraints import first_arcs, row_cap, row_cap_binds, rules_for
+from pyscore.imputation import completed
+from pyscore.learning.constraints import first_arcs, refuse_own_rows, row_cap, row_cap_binds, rules_for
 from pyscore.learning.result import Learned, SearchResult
 from pyscore.report import require_equivalence
 from pyscore.scorer import Scorer
@@ -70,6 +71,7 @@ class Search:
 
     def arcs(self, scorer: Scorer) -> SearchResult:
         """The search alone: no names, no total and no warnings."""
+        refuse_own_rows(scorer)
         size, rules = len(scorer.names), rules_for(scorer, self.knowledge)
         cap = min(size - 1, row_cap(scorer), size if self.max_parents is None else self.max_parents)
         method, given = self._method(scorer, cap), self.start is not None
@@ -79,7 +81,7 @@ class Search:
         usual, effort = (AUTO_RESTARTS, AUTO_EFFORT) if self.method == "auto" else (USUAL_RESTARTS, np.inf)
         restarts, score = usual if self.restarts is None else self.restarts, scorer.score
         if method == "exact" and scorer.statistics.discrete.all():
-            scorer.statistics.counts.expect(2**size)
+            completed(scorer.statistics).counts.expect(2**size)
         # bnlearn's tolerance, or the rounding error of a sum over this many rows if that is more.
         tolerance = max(score.scale * 2.0**-26, 1e-13 * scorer.statistics.rows)
         total = size if method == "exact" else None

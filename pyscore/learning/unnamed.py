@@ -49,6 +49,11 @@ def comparable_score(table: Table, graph: Graph) -> Score:
     return DegenerateGaussianBic() if logistic_edges(statistics, graph) else ConditionalGaussianBic()
 
 
+def as_others_read(table: Table) -> Table:
+    """Tetrad and bnlearn estimate no missing values, so a comparison with them has the complete rows."""
+    return Table(table, missing="drop") if table.estimates_missing else table
+
+
 def logistic_edges(statistics: Statistics, graph: Graph) -> list[Edge]:
     """Those from a continuous column to a discrete one."""
     discrete = dict(zip(statistics.names, statistics.discrete, strict=True))

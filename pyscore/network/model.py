@@ -30,7 +30,7 @@ from pyscore.network.parameters import (
     Row,
 )
 from pyscore.network.probability_table import ProbabilityTable
-from pyscore.table import Dataset, Table
+from pyscore.table import Dataset, as_table
 
 if TYPE_CHECKING:
     import polars as pl
@@ -124,8 +124,7 @@ class Model(Displayed):
 
     def log_likelihood(self, data: Any, *, samples: int = ROW_SAMPLES, seed: int = 0) -> float:
         """Of new rows, in total. It sums over missing cells, unless a `Table` drops their rows."""
-        table = data if isinstance(data, Table) else Table(data, missing="em")
-        dataset = table.prepare_like(self.names, self.levels)
+        dataset = as_table(data).prepare_like(self.names, self.levels)
         return total_log_likelihood(self.network, dataset, checked_sampling(samples, seed))
 
     def sample(self, rows: int, seed: int = 0) -> "pl.DataFrame":

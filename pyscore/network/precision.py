@@ -20,17 +20,17 @@ MOST_COEFFICIENTS = 1000  # of one regression. The work grows with their cube.
 
 
 def with_errors(fitted: Node, rows: Rows, node: int, parents: Sequence[int]) -> Node:
-    """A regression on moments that EM estimated gets none, since they claim more rows than were seen."""
+    """With missing values, they count only the family's complete rows, and so err on the large side."""
     own, sampled = fitted.distribution, rows.own.has_sampling_weights
     if isinstance(own, ProbabilityTable):
         return fitted
     if np.size(own.line.slopes if isinstance(own, LinearGaussian) else own.slopes) > MOST_COEFFICIENTS:
         return fitted
+    if not (rows.own.missing.complete or len(rows.family(node, parents).outcome)):
+        return fitted
     if isinstance(own, LinearGaussian):
         columns = moment_columns(rows, node, parents, fitted.transform, own.design.curves)
-        if columns is not None and rows.scaled.missing.estimated:
-            return fitted
-        if columns is None or sampled:
+        if columns is None or sampled or not rows.own.missing.complete:
             return fitted._replace(distribution=_gaussian(fitted, own, rows.family(node, parents), sampled))
         moments, line = rows.scaled.moments, own.line
         scatter = moments.scatter[np.ix_(columns[:-1], columns[:-1])]
@@ -65,5 +65,5 @@ def _gaussian(fitted: Node, own: LinearGaussian, family: Family, sampled: bool) 
     if own.lines:
         served = rows_by_position(positions_among(own.configurations, family.parents.codes))
         continuous = own.design.continuous_columns(family.parents)
-        lines = [assessed(line, continuous, served[at]) for at, line in enumerate(own.lines)]
+        lines = [assessed(line, continuous, served.get(at, slice(0))) for at, line in enumerate(own.lines)]
     return replace(own, line=assessed(own.line, columns, slice(None)), lines=lines)

@@ -80,8 +80,8 @@ def bind_expansion(score: Score, statistics: Statistics, discount: float) -> tup
 
     The binding's kernel is for a score's own to call. The rest speaks of the variables alone.
     """
-    if not statistics.missing.complete:
-        raise PyscoreError(f"{type(score).__name__} needs complete rows. Use missing='drop', or RankBic.")
+    if statistics.missing.per_family:
+        raise PyscoreError(f"{type(score).__name__} needs the same rows for all families. Use missing='em'.")
     curves = score.curves(statistics)
     wide, starts = expanded(statistics, curves), Expansion(curves).starts(len(statistics.names))
     binding = bind_regression(wide, discount, np.zeros(len(wide.names) + 1))
@@ -104,8 +104,6 @@ def _source(
     if precompute is None:
         wide = statistics.has_rows and statistics.widths.sum() > MOST_PRECOMPUTED
         precompute = not wide or statistics.missing.estimated or statistics.rows > statistics.widths.sum()
-    elif not precompute and statistics.missing.estimated:
-        raise PyscoreError("missing='em' estimates the whole covariance. Leave precompute_covariances unset.")
     if precompute or not statistics.has_rows:
         standard, matrix = statistics.correlations
         return (

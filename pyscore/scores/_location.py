@@ -20,16 +20,17 @@ from pyscore.scores._prices import Prices, prices_for
 from pyscore.scores.base import Score, binomial_prior
 from pyscore.scores.parameters import Columns, Number
 from pyscore.scores.qnml import Quotient, first_regrets
+from pyscore.stats.chance import FALSE_EDGES
 from pyscore.stats.derived import pooled, recoded, selected
 from pyscore.stats.statistics import Statistics
 
-FALSE_EDGES = 0.3  # Most tables of unrelated columns then give no edge at all.
 Terms = tuple[float, float, float, float, bool]
 
 
 class LocationScore(Score):
     reading = "mixed"
     scale = 2.0
+    needs_only_moments = True
 
     penalty_discount = parameters.penalty_discount(2.0)
     structure_prior = parameters.structure_prior()
@@ -65,10 +66,10 @@ class LocationScore(Score):
 
     def prepare(self, statistics: Statistics) -> Binding:
         discrete, variables = statistics.discrete, len(statistics.names)
-        if discrete.any() and not statistics.missing.complete:
+        if discrete.any() and statistics.missing.per_family:
             raise PyscoreError(
-                f"{type(self).__name__} needs complete rows where there are categories, such as "
-                f"{statistics.names[discrete.argmax()]!r}. Use missing='drop', or DegenerateGaussianBic."
+                f"{type(self).__name__} cannot score each family on its own rows where there are "
+                f"categories, such as {statistics.names[discrete.argmax()]!r}. Use missing='em' or 'drop'."
             )
         prior = binomial_prior(self.structure_prior, variables, variables)
         indicated = statistics if discrete.all() else pooled(statistics)

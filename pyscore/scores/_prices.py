@@ -5,20 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from pyscore._jit import with_methods
+from pyscore.stats.chance import chance_gain
 from pyscore.stats.statistics import Statistics
 from pyscore.stats.survey import SCREENING_CELLS
 from pyscore.table import Dataset
 
 _MOST_FREEDOM = 64  # With more parameters than this, their own price is always the higher.
 _CURVE_TAIL = 2.0  # about that of a spline's terms, which rest on the outer rows
-
-
-def chance_gains(variables: int, false_edges: float, most_freedom: int = 1) -> np.ndarray:
-    """By degrees of freedom, from 0: the χ² that unrelated columns pass in `false_edges` of their pairs."""
-    from scipy.special import chdtri
-
-    pairs = max(variables * (variables - 1) / 2, 1)
-    return chdtri(np.arange(most_freedom + 1).clip(1), min(false_edges / pairs, 1))
 
 
 @with_methods
@@ -64,7 +57,7 @@ def prices_for(statistics: Statistics, widths: np.ndarray, discount: float, fals
     if not statistics.discrete.all():
         sample = statistics.sample(SCREENING_CELLS)
         tails[:] = [np.sqrt(max(_kurtosis(sample, at) - 3, 0)) / rows**0.25 for at in range(variables)]
-    chance = chance_gains(variables, false_edges, _MOST_FREEDOM)
+    chance = chance_gain(np.arange(_MOST_FREEDOM + 1), variables, false_edges)
     return Prices(discount / 2, float(np.log(rows)), statistics.discrete, widths, tails, rows, chance)
 
 

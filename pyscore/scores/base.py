@@ -64,6 +64,8 @@ class Score:
     """Whether equivalent DAGs score the same."""
     partly_equivalent: ClassVar[bool] = False
     """For one that is not: whether many edges still score the same both ways, and so stay undirected."""
+    needs_only_moments: bool = False
+    """Whether numbers enter through their moments alone, which EM estimates with no values drawn."""
     parameters: ClassVar[dict[str, Parameter[Any]]] = {}
 
     def __init_subclass__(cls) -> None:

@@ -13,6 +13,7 @@ from pyscore.scores._regression import Regression
 from pyscore.scores.base import Score, binomial_prior
 from pyscore.scores.parameters import Count
 from pyscore.stats.curves import Curve, Legendre
+from pyscore.stats.recoding import ranks_of
 from pyscore.stats.statistics import Statistics
 
 
@@ -33,6 +34,7 @@ class BasisFunctionBic(Score):
     aliases = {"bf-bic-score": {}}
     reading = "mixed"
     scale = 2.0
+    needs_only_moments = True
 
     penalty_discount = parameters.penalty_discount(2.0)
     structure_prior = parameters.structure_prior()
@@ -46,10 +48,9 @@ class BasisFunctionBic(Score):
     def curves(self, statistics: Statistics) -> dict[int, Curve]:
         sample, (lows, highs), limit = statistics.sample(), statistics.ranges, self.truncation_limit or 1
         # A column of m distinct values has only m − 1 independent polynomials.
-        return {
-            at: Legendre(lows[at], highs[at], max(min(limit, len(np.unique(sample.column(at))) - 1) - 1, 0))
-            for at in np.flatnonzero(~statistics.discrete).tolist()
-        }
+        continuous = np.flatnonzero(~statistics.discrete).tolist()
+        degrees = {at: min(limit, len(ranks_of(sample, at).values) - 1) for at in continuous}
+        return {at: Legendre(lows[at], highs[at], max(degrees[at] - 1, 0)) for at in continuous}
 
     def prepare(self, statistics: Statistics) -> Binding:
         variables = len(statistics.names)

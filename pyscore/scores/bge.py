@@ -29,6 +29,7 @@ class BGe(Score):
 
     name = "bge"
     reading = "continuous"
+    needs_only_moments = True
 
     mean_prior_size = Number(
         1.0,

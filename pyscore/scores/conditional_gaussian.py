@@ -6,7 +6,6 @@ import numpy as np
 
 from pyscore._jit import routine, scramble, sort, with_methods
 from pyscore.scores import parameters
-from pyscore.scores._discrete import counts_for
 from pyscore.scores._regression import LOG_2PI_E
 from pyscore.scores.base import Binding, Counterpart, Families, NoCounterpart, Score, bnlearn_penalty
 from pyscore.stats.cholesky import NEGLIGIBLE, Cholesky, cholesky, eliminate, ill_conditioned
@@ -43,7 +42,7 @@ class ConditionalGaussianBic(Score):
     penalty_discount = parameters.penalty_discount(1.0)
 
     def prepare(self, statistics: Statistics) -> Binding:
-        counts, continuous = counts_for(self, statistics), selected(statistics, ~statistics.discrete)
+        counts, continuous = statistics.counts, selected(statistics, ~statistics.discrete)
         standard, values = continuous.standard_rows
         source, rows = available(values, statistics.dataset.weights), float(statistics.rows)
         per_parameter, length = self.penalty_discount * float(np.log(rows)), statistics.dataset.length

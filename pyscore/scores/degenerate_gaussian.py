@@ -23,6 +23,7 @@ class DegenerateGaussianBic(Score):
     aliases = {"dg-bic-score": {}, "dg-bic": {}}
     reading = "mixed"
     scale = 2.0
+    needs_only_moments = True
 
     penalty_discount = parameters.penalty_discount(2.0)
     structure_prior = parameters.structure_prior()

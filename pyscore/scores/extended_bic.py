@@ -27,6 +27,7 @@ class ExtendedBic(Score):
     aliases = {"ebic": {}, "ebic-g": {}}
     reading = "mixed"
     scale = 2.0
+    needs_only_moments = True
 
     gamma = Number(
         0.5,

@@ -68,6 +68,10 @@ class SemBic(Score):
         tetrad="effectiveSampleSize",
     )
 
+    @property
+    def needs_only_moments(self) -> bool:  # type: ignore[override]
+        return self.precompute_covariances is not False
+
     def prepare(self, statistics: Statistics) -> Binding:
         variables = len(statistics.names)
         binding = bind_regression(

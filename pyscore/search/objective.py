@@ -72,7 +72,7 @@ class Problem:
         )
 
     def _pin(self, make: KernelMaker, method: str) -> Callee:
-        self._alive.append(pinned := Pinned(make(self.max_parents + 1), method))
+        self._alive.append(pinned := Pinned(make(self.max_parents + 1), method, self.binding.edge_prices))
         return pinned.callee
 
 

@@ -37,6 +37,7 @@ class Counter(NamedTuple):
     slots: np.ndarray  # per variable: its column among the discrete ones
     levels: np.ndarray  # per variable
     rows: float
+    copies: int  # The tally counts each row so many times.
     incomplete: bool
 
 
@@ -49,7 +50,8 @@ class Counts:
         self.columns, width = discrete_columns(dataset), len(dataset.codes)
         possible = math.prod(map(float, self.columns.levels))
         repetitive = width and dataset.missing.complete and possible * _ROWS_WORTH_MERGING <= dataset.length
-        self._merged = _repeated(merge_repeats(self.columns) if repetitive else self.columns)
+        whole = self.columns._replace(weights=self.columns.weights * dataset.copies)
+        self._merged = _repeated(merge_repeats(whole) if repetitive else whole)
         self._bitmaps = bitmaps(self._merged)
         self._memory = np.zeros((0, 2), np.int64)
         self.expect(min(64 * width**2, 2**width))
@@ -73,6 +75,7 @@ class Counts:
             self._dataset.slots,
             self.levels,
             self._dataset.rows,
+            self._dataset.copies,
             not self._dataset.missing.complete,
         )
 
@@ -194,10 +197,10 @@ def _summed(counter: Counter, cells: int, term: float) -> float:
         if n < _FEW and n == int(n):
             counter.few[int(n)] += 1
         else:
-            total += round(scale * _term(n, term, start))
+            total += round(scale * _term(n / counter.copies, term, start))
     for n in range(1, _FEW):
         if counter.few[n]:
-            total += counter.few[n] * round(scale * _term(float(n), term, start))
+            total += counter.few[n] * round(scale * _term(n / counter.copies, term, start))
             counter.few[n] = 0
     return total / scale
 

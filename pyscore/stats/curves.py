@@ -17,10 +17,11 @@ class Spline:
     @classmethod
     def of(cls, cells: np.ndarray, weights: np.ndarray, width: int) -> Self:
         """With knots at evenly spaced quantiles. Ties merge knots, and leave it narrower."""
-        shares = np.linspace(_OUTER_KNOT, 1 - _OUTER_KNOT, width + 2)
-        return cls(
-            tuple(np.unique(np.quantile(cells, shares, method="inverted_cdf", weights=weights)).tolist())
-        )
+        shares, seen = np.linspace(_OUTER_KNOT, 1 - _OUTER_KNOT, width + 2), ~np.isnan(cells)
+        if not seen.any():
+            return cls(())
+        knots = np.quantile(cells[seen], shares, method="inverted_cdf", weights=weights[seen])
+        return cls(tuple(np.unique(knots).tolist()))
 
     @property
     def width(self) -> int:

@@ -1,6 +1,7 @@
 """What pairs of columns show in a few thousand rows: who goes with whom, and in what shape."""
 
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,8 @@ _BENDS_WITHIN = 2.0  # standard deviations; further out, a polynomial would rest
 _LEAST_DEPARTURE = 0.01  # Ranks that correlate with the values at r² above 0.99 would change nothing.
 _SIGNIFICANCE = 1e-3  # for a whole table
 SPLINE_TERMS = 5
+LEAST_ROWS = 10
+Rows = np.ndarray | slice
 
 
 class Association(NamedTuple):
@@ -35,47 +38,79 @@ class Bend(NamedTuple):
 
 
 class Screening:
-    """`numbers` is a (column, row) array without missing values. `plain` marks the normal-looking columns."""
+    """`numbers` is a (column, row) array, NaN where missing. `plain` marks the normal-looking columns.
+
+    Whatever is asked of a few columns is answered from the rows that have them all.
+    """
 
     def __init__(self, numbers: np.ndarray, measured: np.ndarray) -> None:
         self.columns, self.rows = numbers.shape
-        self.standard = _standardised(numbers)
+        self._seen = ~np.isnan(numbers)
+        self.observed = self._seen.sum(axis=1)
+        self._holed = self.observed < self.rows
+        self.standard = self._by_column(_standardised, numbers, np.nan)
         rising = np.sort(self.standard)
-        self.distinct = 1 + np.count_nonzero(rising[:, 1:] != rising[:, :-1], axis=1)
+        self.distinct = 1 + np.count_nonzero(rising[:, 1:] > rising[:, :-1], axis=1)
         self.plain = measured & self._look_normal(rising)
         self._codes: dict[int, np.ndarray] = {}
         self.scores = self.standard.copy()
         """Normal scores, for which a plain column's own values serve."""
-        for column in np.flatnonzero(~self.plain).tolist():
-            codes = self.codes(column)
-            self.scores[column] = normal_scores(np.bincount(codes))[codes]
-        self._terms = _polynomials(self.scores.astype(np.float32), _TERMS, _BENDS_WITHIN)
+        for column in np.flatnonzero(~self.plain & (self.observed > 0)).tolist():
+            rows = self.shared(column)
+            codes = self.codes(column)[rows]
+            self.scores[column, rows] = normal_scores(np.bincount(codes))[codes]
+        self._terms = self._by_column(_terms_of, self.scores.astype(np.float32), 0.0)
+
+    def _by_column(
+        self, function: Callable[[np.ndarray], np.ndarray], cells: np.ndarray, fill: float
+    ) -> np.ndarray:
+        """A function of (column, row) arrays, on each column's observed values."""
+        found = function(cells)
+        for column in np.flatnonzero(self._holed).tolist():
+            found[column] = fill
+            if (seen := self._seen[column]).any():
+                found[column][..., seen] = function(cells[column, seen][None])[0]
+        return found
+
+    def shared(self, *columns: int) -> Rows:
+        """The rows that have all these columns."""
+        holed = [column for column in columns if self._holed[column]]
+        return np.flatnonzero(self._seen[holed].all(axis=0)) if holed else slice(None)
 
     def _look_normal(self, rising: np.ndarray) -> np.ndarray:
         """The Shapiro-Francia test, by Royston's (1993) approximation, where the departure matters."""
         from scipy.special import ndtri
 
-        u = np.log(max(self.rows, 5))
+        u = np.log(np.maximum(self.observed, 5))
         v, tail = np.log(u), -ndtri(_SIGNIFICANCE / self.columns)
         critical = np.exp(-1.2725 + 1.0521 * (v - u) + tail * (1.0308 - 0.26758 * (v + 2 / u)))
-        departure = 1 - (rising @ self._rank_terms[0]) ** 2 / self.rows
-        return (departure < max(critical, _LEAST_DEPARTURE)) | (self.distinct == 1)
-
-    @cached_property
-    def _rank_terms(self) -> np.ndarray:
-        return _polynomials(normal_scores(np.ones(self.rows))[None], _SHAPE_TERMS)[0]
+        departure = np.zeros(self.columns)
+        for count in np.unique(self.observed[self.observed > 1]).tolist():
+            alike = self.observed == count
+            departure[alike] = 1 - (rising[alike, :count] @ _rank_terms(count)[0]) ** 2 / count
+        return (departure < np.maximum(critical, _LEAST_DEPARTURE)) | (self.distinct == 1)
 
     def codes(self, column: int) -> np.ndarray:
-        """Each row's place among the column's distinct values."""
+        """Each row's place among the column's distinct values. A missing one comes last."""
         if column not in self._codes:
             self._codes[column] = np.unique(self.standard[column], return_inverse=True)[1]
         return self._codes[column]
 
     @cached_property
+    def together(self) -> np.ndarray:
+        """By pair: the number of rows that have both."""
+        if not self._holed.any():
+            return np.full((self.columns, self.columns), self.rows)
+        return self._seen.astype(np.float32) @ self._seen.T.astype(np.float32)
+
+    @cached_property
     def strengths(self) -> np.ndarray:
         """By (column, term, column, term): N times the squared correlation. Terms from 1 are the bends."""
         flat = self._terms.reshape(-1, self.rows)
-        found = (self.rows * (flat @ flat.T) ** 2).reshape(self.columns, _TERMS, self.columns, _TERMS)
+        found = ((flat @ flat.T) ** 2).reshape(self.columns, _TERMS, self.columns, _TERMS)
+        # Each term has length 1 over its own column's rows, of which a pair shares only some.
+        rows = np.outer(self.observed, self.observed) / np.maximum(self.together, 1)
+        found *= (rows * (self.together >= LEAST_ROWS))[:, None, :, None]
         found[np.arange(self.columns), :, np.arange(self.columns)] = 0
         return found
 
@@ -100,35 +135,42 @@ class Screening:
         first, second = minimum_spanning_tree(-np.triu(self.affinity)).nonzero()
         return sorted(zip(first.tolist(), second.tolist(), strict=True))
 
-    def association(self, column: int, groups: np.ndarray, terms: int) -> Association:
-        """Of a column with some groups of rows: as a table, and through so many terms of its scores."""
-        codes, sizes = self.codes(column), np.bincount(groups)
-        levels, freedom = int(self.distinct[column]), int(np.count_nonzero(sizes)) - 1
+    def association(self, column: int, rows: Rows, groups: np.ndarray, terms: int) -> Association:
+        """Of a column with some groups of these rows: as a table, and through so many terms of its scores."""
+        codes, sizes = self.codes(column)[rows], np.bincount(groups)
+        count, levels, freedom = len(codes), int(self.distinct[column]), int(np.count_nonzero(sizes)) - 1
 
         def table_gain(codes: np.ndarray) -> float:
             cells = np.bincount(codes * len(sizes) + groups)
-            return 2 * (
-                _n_log_n(cells) - _n_log_n(np.bincount(codes)) - _n_log_n(sizes) + _n_log_n(self.rows)
-            )
+            return 2 * (_n_log_n(cells) - _n_log_n(np.bincount(codes)) - _n_log_n(sizes) + _n_log_n(count))
 
         # G² follows χ² only with about ten rows a cell. With fewer, shuffled rows show what chance gains.
-        sparse = 10 * levels * len(sizes) > self.rows
-        chance = table_gain(codes[self._shuffled]) if sparse else (levels - 1) * freedom
-        sums = np.array([np.bincount(groups, term) for term in self._terms[column, :terms]])
+        sparse = 10 * levels * len(sizes) > count
+        chance = table_gain(codes[_shuffled(count)]) if sparse else (levels - 1) * freedom
+        own = self._terms[column] if count == self.rows else _terms_of(self.scores[column, rows][None])[0]
+        sums = np.array([np.bincount(groups, term) for term in own[:terms]])
         explained = np.linalg.svd(sums / np.sqrt(np.maximum(sizes, 1)), compute_uv=False) ** 2
-        as_scores = -self.rows * np.log(np.maximum(1 - explained, 1 / self.rows)).sum() - terms * freedom
+        as_scores = -count * np.log(np.maximum(1 - explained, 1 / count)).sum() - terms * freedom
         return Association(table_gain(codes) - chance, as_scores, chance)
 
-    @cached_property
-    def _shuffled(self) -> np.ndarray:
-        return np.random.default_rng(0).permutation(self.rows)
-
-    def misfit(self, cause: int, residuals: np.ndarray) -> float:
+    def misfit(self, cause: int, rows: Rows, residuals: np.ndarray) -> float:
         """How far the residuals' level, spread and shape still depend on the cause: χ² if they do not."""
-        terms = _polynomials(self.scores[cause][None], _SHAPE_TERMS)[0]
-        return float(
-            self.rows * ((terms[:, residuals.argsort(kind="stable")] @ self._rank_terms.T) ** 2).sum()
-        )
+        terms, count = _polynomials(self.scores[cause, rows][None], _SHAPE_TERMS)[0], len(residuals)
+        return float(count * ((terms[:, residuals.argsort(kind="stable")] @ _rank_terms(count).T) ** 2).sum())
+
+
+@lru_cache(4)
+def _rank_terms(rows: int) -> np.ndarray:
+    return _polynomials(normal_scores(np.ones(rows))[None], _SHAPE_TERMS)[0]
+
+
+@lru_cache(4)
+def _shuffled(rows: int) -> np.ndarray:
+    return np.random.default_rng(0).permutation(rows)
+
+
+def _terms_of(scores: np.ndarray) -> np.ndarray:
+    return _polynomials(scores, _TERMS, _BENDS_WITHIN)
 
 
 def within(groups: np.ndarray, cells: np.ndarray) -> np.ndarray:
@@ -137,8 +179,9 @@ def within(groups: np.ndarray, cells: np.ndarray) -> np.ndarray:
 
 
 def off_the_line(cause: np.ndarray, effect: np.ndarray) -> np.ndarray:
-    """The residuals of two centred columns."""
-    return effect - cause * (cause @ effect) / (cause @ cause)
+    """The residuals, but for a constant."""
+    cause = cause - cause.mean()
+    return effect - cause * (cause @ effect) / (cause @ cause + 1e-9)
 
 
 def bend(cause: np.ndarray, effect: np.ndarray, groups: np.ndarray) -> Bend:

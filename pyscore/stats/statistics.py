@@ -17,13 +17,22 @@ from pyscore.stats.outliers import Fences, fences_of
 from pyscore.stats.recoding import Recoding
 from pyscore.stats.standardiser import Standardiser, standardiser_of
 from pyscore.stats.streamed import Summary, by_chunk, stream_counts, summarise
-from pyscore.stats.survey import SAMPLE_CELLS, SCREENING_CELLS, ranges_of, sample_rows, stacked, thinned
+from pyscore.stats.survey import (
+    SAMPLE_CELLS,
+    SCREENING_CELLS,
+    observed_together,
+    ranges_of,
+    sample_rows,
+    stacked,
+    thinned,
+)
 from pyscore.table import Covariance, Dataset, Stream, Table
 from pyscore.table.dataset import Reading
 from pyscore.table.missing import Missing
 
 MOST_STORED_COLUMNS = 20_000  # whose covariance takes 3.2 GB
 MOST_INDICATED_LEVELS = 100  # A regression takes time cubic in its columns, so rarer levels may share one.
+MOST_ESTIMATED_COLUMNS = 5000  # Each step of EM inverts their covariance, which then takes seconds.
 SMALLEST_VARIANCE = 1e-290  # Products of two columns must stay well inside the range of a float, 1e±308.
 Levels = tuple[tuple[str, ...] | None, ...]
 Value = TypeVar("Value")
@@ -81,10 +90,7 @@ class Statistics:
 
     def derived(self, change: Callable[[Dataset], Dataset], notes: Sequence[str] = ()) -> "Statistics":
         """Of the table as changed by a function that treats each row by itself."""
-        source, notes = (
-            self._source,
-            (*self.notes, *notes) if self.missing.complete else (*self.dataset.notes, *notes),
-        )
+        source, notes = self._source, (*self._reading_notes, *notes)
         if not isinstance(source, Stream):
             return Statistics(replace(change(self.dataset), notes=notes))
         sample = replace(change(self.sample()), notes=notes)
@@ -137,13 +143,24 @@ class Statistics:
         source: Any = self._source
         narrow = self.widths.max() < MOST_INDICATED_LEVELS and self.widths.sum() <= MOST_STORED_COLUMNS
         summary = summarise(source, self._executor, narrow and self._keeps_no_rows)
-        return summary, source.conclude(summary.kept, summary.dropped)
+        return summary, source.conclude(summary.kept, summary.dropped, summary.absent)
 
     @cached
     def missing(self) -> Missing:
         """How missing values are treated. It is `complete` if there are none."""
-        complete = isinstance(self._source, Covariance) or self._source.missing.complete
-        return Missing.DROP if complete else self.dataset.missing
+        source = self._source
+        if isinstance(source, Covariance) or source.missing.complete:
+            return Missing.DROP
+        if isinstance(source, Stream) and not self.discrete.all():
+            return source.missing if self._summary[0].absent.any() else Missing.DROP
+        return self.dataset.missing
+
+    @cached
+    def observed(self) -> np.ndarray:
+        """By pair of variables: the weight of the rows that have both."""
+        if len(self.names) > MOST_ESTIMATED_COLUMNS:
+            raise too_wide_to_estimate(len(self.names))
+        return np.sum(self.by_chunk(observed_together), axis=0)
 
     @cached
     def rows(self) -> float:
@@ -155,8 +172,12 @@ class Statistics:
     @property
     def notes(self) -> tuple[str, ...]:
         """What results should say about the reading. They are the same whenever they are asked for."""
-        if self.missing.estimated:
+        if self.missing.estimated and not self.discrete.any():
             return self._moments_and_notes[1]
+        return self._reading_notes
+
+    @property
+    def _reading_notes(self) -> tuple[str, ...]:
         if not isinstance(self._source, Stream):
             return self._source.notes
         return self._summary[1] if self._keeps_no_rows else self.dataset.notes
@@ -164,7 +185,7 @@ class Statistics:
     @property
     def _keeps_no_rows(self) -> bool:
         """Whether the table is known by its moments, unless a score insists on the rows."""
-        streamed = isinstance(self._source, Stream) and self.missing.complete and not self.discrete.all()
+        streamed = isinstance(self._source, Stream) and not self.discrete.all()
         return streamed or isinstance(self._source, Covariance)
 
     @cached
@@ -174,7 +195,7 @@ class Statistics:
             return source
         if isinstance(source, Covariance):
             raise PyscoreError("This needs the rows themselves, and a covariance has none. Give the table.")
-        reducible = self._executor is not None and self.discrete.all() and source.missing.complete
+        reducible = self._executor is not None and self.discrete.all()
         return stream_counts(source, self._executor) if reducible else source.collect()
 
     @cached
@@ -217,10 +238,13 @@ class Statistics:
             return moments, self._summary[1]
         if self.missing.complete:
             return moments_of(self.dataset), self.dataset.notes
-        moments, notes = em_moments(design(self.dataset, slice(None)), self.dataset.weights_or_ones)
+        if self.widths.sum() > MOST_ESTIMATED_COLUMNS:
+            raise too_wide_to_estimate(self.widths.sum())
+        sample, observed = self.sample(), np.repeat(self.observed.diagonal(), self.widths)
+        moments, notes = em_moments(sample, observed, self.by_chunk if sample.length < self.length else None)
         for note in notes:
             warn(note)
-        return moments, (*self.dataset.notes, *notes)
+        return moments, (*self._reading_notes, *notes)
 
     def deviation(self, variable: int) -> float:
         """The standard deviation of a complete continuous variable."""
@@ -268,3 +292,10 @@ class Statistics:
             raise PyscoreError(
                 f"The values of {listed(names)} are too large or too small to square. Rescale them."
             )
+
+
+def too_wide_to_estimate(columns: int) -> PyscoreError:
+    return PyscoreError(
+        f"Missing values can be estimated among {MOST_ESTIMATED_COLUMNS:,} columns, and there are "
+        f"{columns:,}, counting each level or term of a curve. Leave columns out, or use missing='drop'."
+    )

@@ -22,6 +22,7 @@ class Summary(NamedTuple):
 
     kept: int
     dropped: int
+    absent: np.ndarray  # per column: its missing values
     rows: float
     sample: list[Dataset]
     ranges: np.ndarray
@@ -32,6 +33,7 @@ class Summary(NamedTuple):
         return Summary(
             self.kept + other.kept,
             self.dropped + other.dropped,
+            self.absent + other.absent,
             self.rows + other.rows,
             self.sample + other.sample,
             np.array([np.fmin(self.ranges[0], other.ranges[0]), np.fmax(self.ranges[1], other.ranges[1])]),
@@ -51,9 +53,10 @@ def by_chunk(function: Callable[[Dataset], Reduced], stream: Stream, executor: A
 
 def stream_counts(stream: Stream, executor: Any) -> Dataset:
     """The rows of a discrete stream, with repeats merged. They serve for counting, and not for folds."""
-    chunks = by_chunk(_compacted_with_length, stream, executor)
-    notes = stream.conclude(sum(length for _, length in chunks), sum(chunk.dropped for chunk, _ in chunks))
-    parts = [chunk for chunk, _ in chunks]
+    parts, lengths = zip(*by_chunk(_compacted_with_length, stream, executor), strict=True)
+    if not all(part.missing.complete for part in parts):
+        return stream.collect()  # Merged rows would get other draws for the missing values.
+    notes = stream.conclude(sum(lengths), sum(part.dropped for part in parts), parts[0].absent)
     whole = replace(parts[0], codes=np.hstack([part.codes for part in parts]), positions=None, notes=notes)
     if all(part.weights is None for part in parts):
         return whole
@@ -74,9 +77,9 @@ def _reduced(function: Callable[[Part], Reduced], stream: Stream, executor: Any)
 
 def _summary(share: float, with_moments: bool, part: Part) -> Summary:
     def of_chunk(chunk: Dataset) -> Summary:
-        moments = moments_of(chunk) if with_moments and chunk.length else None
-        sample = thinned(chunk, share)
-        return Summary(chunk.length, chunk.dropped, chunk.rows, [sample], ranges_of(chunk), moments)
+        moments = moments_of(chunk) if with_moments and chunk.length and chunk.missing.complete else None
+        sample, ranges = thinned(chunk, share), ranges_of(chunk)
+        return Summary(chunk.length, chunk.dropped, chunk.absent, chunk.rows, [sample], ranges, moments)
 
     return reduce(Summary.plus, map(of_chunk, part.chunks()))
 
@@ -91,6 +94,8 @@ def _compacted_with_length(chunk: Dataset) -> tuple[Dataset, int]:
 
 def _compacted(dataset: Dataset) -> Dataset:
     """With repeats merged if that halves the rows. Otherwise their weights would cost more than it saves."""
+    if not dataset.missing.complete:
+        return dataset
     codes, _, weights = merge_repeats(discrete_columns(dataset))
     halved = 2 * len(weights) <= dataset.length
     return replace(dataset, codes=codes, weights=weights, positions=None) if halved else dataset

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from pyscore._work import Job
+from pyscore._work import Job, serial_blas
 from pyscore.table import Dataset
 from pyscore.table.numerals import number_in
 
@@ -84,3 +84,17 @@ def ranges_of(dataset: Dataset) -> np.ndarray:
     for variable in np.flatnonzero(~continuous).tolist():
         found[:, variable] = level_numbers(dataset, variable)[[0, -1]] if dataset.levels[variable] else 0
     return found
+
+
+def observed_together(dataset: Dataset) -> np.ndarray:
+    """By pair of variables: the weight of the rows that have both."""
+    seen, weights = (
+        np.array([~dataset.is_missing(at) for at in range(len(dataset.names))]),
+        dataset.weights_or_ones,
+    )
+    complete = seen.all(axis=0)
+    total, rest = np.full((len(seen), len(seen)), weights[complete].sum()), np.flatnonzero(~complete)
+    with serial_blas():
+        for rows in np.array_split(rest, 1 + len(rest) // _LEAST_ROWS):
+            total += (seen[:, rows] * weights[rows]) @ seen[:, rows].T
+    return total

@@ -40,6 +40,8 @@ class Dataset:
     """Per column. It is "none" for a continuous one."""
     declared: tuple[bool, ...] = ()
     """Per column: whether the user named its kind, with discrete=, continuous= or ordinal=."""
+    copies: int = 1
+    """How often each of the user's rows stands here, with its share of the weight and its own imputations."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "order", self.order or ("none",) * len(self.names))
@@ -69,13 +71,24 @@ class Dataset:
         cells, levels = self.column(variable), self.levels[variable]
         return np.isnan(cells) if levels is None else cells == len(levels)
 
+    @property
+    def absent(self) -> np.ndarray:
+        """Per column: the number of stored rows that lack it."""
+        if self.missing.complete:
+            return np.zeros(len(self.names), np.int64)
+        return np.array([np.count_nonzero(self.is_missing(at)) for at in range(len(self.names))])
+
+    @property
+    def incomplete(self) -> np.ndarray:
+        """Marks the rows that lack some value."""
+        return np.any([self.is_missing(at) for at in range(len(self.names))], axis=0)
+
+    def complete_rows(self) -> "Dataset":
+        return replace(self.where(~self.incomplete), missing=Missing.DROP)
+
     def empty_columns(self) -> list[int]:
         """The variables that have no value at all."""
-        return (
-            []
-            if self.missing.complete
-            else [at for at in range(len(self.names)) if self.is_missing(at).all()]
-        )
+        return [] if self.missing.complete else np.flatnonzero(self.absent == self.length).tolist()
 
     def select(self, variables: np.ndarray) -> "Dataset":
         """These columns, in this order."""

@@ -34,7 +34,7 @@ class Options(NamedTuple):
     ordinal: Annotated[Names, Option("read these columns as ordered levels, such as ratings")] = frozenset()
     columns: Annotated[Names | None, Option("use only these columns")] = None
     exclude: Annotated[Names, Option("leave these columns out")] = frozenset()
-    missing: Annotated[Missing, Option("how to treat missing values", tuple(Missing))] = Missing.DROP
+    missing: Annotated[Missing, Option("how to treat missing values", tuple(Missing))] = Missing.EM
     missing_values: Annotated[Names, Option("further marks for them, such as -99", "marks")] = frozenset()
     weights: Annotated[Any, Option("the column that weights the rows", "name")] = None
     weight_kind: Annotated[WeightKind | None, Option("what the weights are", get_args(WeightKind))] = None

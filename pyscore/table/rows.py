@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from pyscore.errors import PyscoreError, warn
+from pyscore.errors import PyscoreError, listed, warn
 from pyscore.table.coding import Variable, code_type, without_unused_levels
 from pyscore.table.column_reader import ColumnReader
 from pyscore.table.columns import Column
@@ -16,6 +16,7 @@ from pyscore.table.options import Options
 from pyscore.table.weights import WeightKind, row_weight
 
 MAX_ROWS = 2**31 - 1
+_FEW_VALUES = 100  # which show no correlation below about 0.4
 
 
 def read_weights(column: Column, name: str, kind: WeightKind | None = None, first_row: int = 1) -> np.ndarray:
@@ -46,6 +47,8 @@ def assemble(
     masks = [variable.missing for variable in variables if variable.missing is not None]
     incomplete = np.logical_or.reduce(masks) if masks else None
     keep = None if weights is None or weights.all() else weights > 0
+    if missing.estimated and len(masks) == len(variables) and (blank := np.logical_and.reduce(masks)).any():
+        keep = ~blank if keep is None else keep & ~blank  # An empty row is no observation.
     if incomplete is not None and keep is not None:
         incomplete &= keep
     if incomplete is None or not incomplete.any():
@@ -96,15 +99,6 @@ def refuse_length(length: int) -> None:
         )
 
 
-def refuse_empty_columns(dataset: Dataset) -> None:
-    """A column's only values may have stood in rows of no weight."""
-    if empty := dataset.empty_columns():
-        raise PyscoreError(
-            f"Column {dataset.names[empty[0]]!r} has no values in the rows that count. "
-            "Leave it out with exclude=."
-        )
-
-
 def report_warnings(variables: Sequence[Variable]) -> tuple[str, ...]:
     """Warn of each doubtful reading, and return the notes."""
     warnings = tuple(variable.warning for variable in variables if variable.warning)
@@ -124,13 +118,40 @@ def report_dropped(kept: int, dropped: int, counts: Mapping[str, int]) -> tuple[
     if dropped > kept:
         raise PyscoreError(
             f"{counted} have missing values, so missing='drop' would lose most of the table. "
-            f"Most are in {worst}. Leave such columns out with exclude=, or keep every row with "
-            "missing='em' (estimates the covariance) or missing='available' (complete rows per family)."
+            f"Most are in {worst}. Leave such columns out with exclude=, or keep every row with missing='em'."
         )
     note = f"Dropped {counted} for missing values" + (f" in {worst}" if worst else "")
     note += f" and {len(counts) - 5:,} more columns." if len(counts) > 5 else "."
     warn(note)
     return (note,)
+
+
+def report_missing(names: Sequence[str], rows: int, absent: np.ndarray) -> tuple[str, ...]:
+    """Say how much the kept rows lack, warn of columns that are too empty to judge, and refuse empty ones."""
+    if not absent.any():
+        return ()
+    if absent.max() == rows:  # Its only values may have stood in rows of no weight.
+        name = names[int(absent.argmax())]
+        raise PyscoreError(
+            f"Column {name!r} has no values in the rows that count. Leave it out with exclude=."
+        )
+    emptiest = np.argsort(-absent, kind="stable")[: np.count_nonzero(absent)].tolist()
+    worst = (
+        "most " * (len(emptiest) > 3)
+        + "in "
+        + ", ".join(f"{names[at]!r} ({absent[at]:,})" for at in emptiest[:3])
+    )
+    notes = [
+        f"Missing values: {absent.sum():,} of {rows * len(names):,}, {worst}. "
+        "Every row was used, which assumes that they are missing at random."
+    ]
+    if sparse := [names[at] for at in emptiest if rows - absent[at] < min(_FEW_VALUES, rows / 2)]:
+        notes.append(
+            f"Too empty to judge, with under {_FEW_VALUES} values in {rows:,} rows: {listed(sparse)}. "
+            "Only a very strong relation can give such a column an edge."
+        )
+        warn(notes[-1])
+    return tuple(notes)
 
 
 def finish(
@@ -139,7 +160,7 @@ def finish(
     """Account for the dropped rows and the weights of a whole table."""
     notes, weights = (*notes, *report_dropped(dataset.length, dataset.dropped, counts)), dataset.weights
     if not may_be_empty:
-        refuse_empty_columns(dataset)
+        notes += report_missing(dataset.names, dataset.length, dataset.absent)
     if weights is not None:
         unit, note = row_weight(dataset.weight_kind, [weights])
         weights, notes = weights / unit, (*notes, note)

@@ -16,9 +16,9 @@ from pyscore.table.rows import (
     assemble,
     missing_counts,
     read_weights,
-    refuse_empty_columns,
     refuse_length,
     report_dropped,
+    report_missing,
     report_warnings,
 )
 from pyscore.table.scans import Rows, Scan
@@ -123,13 +123,17 @@ class Stream:
         fields = ("names", "levels", "notes", "order", "declared")
         return replace(self, parts=parts, **{name: getattr(example, name) for name in fields})
 
-    def conclude(self, kept: int, dropped: int) -> tuple[str, ...]:
-        """Given the stored and dropped rows of all chunks, warn or refuse, and return the notes."""
+    def conclude(self, kept: int, dropped: int, absent: np.ndarray) -> tuple[str, ...]:
+        """Given the rows kept and dropped and the values missing: warn or refuse, and give the notes."""
         counts: Counter[str] = Counter()
         for part in self.parts if dropped > kept else ():  # Only a refusal is worth a second pass.
             for _, variables, _ in part.read():
                 counts.update(missing_counts(self.names, variables))
-        return (*self.notes, *report_dropped(kept, dropped, counts))
+        return (
+            *self.notes,
+            *report_dropped(kept, dropped, counts),
+            *report_missing(self.names, kept, absent),
+        )
 
     def collect(self) -> Dataset:
         """Every row in memory, never held in another form than the final one."""
@@ -160,10 +164,8 @@ class Stream:
             missing=missing,
             positions=None if kept == total else np.flatnonzero(used),
             dropped=dropped,
-            notes=self.conclude(kept, dropped),
         )
-        refuse_empty_columns(dataset)
-        return dataset
+        return replace(dataset, notes=self.conclude(kept, dropped, dataset.absent))
 
 
 def open_stream(scan: Scan, names: Sequence[str], options: Options, reading: Reading, reader: str) -> Stream:

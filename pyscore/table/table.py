@@ -43,7 +43,7 @@ class Table(Displayed):
     `Table`, whose options hold unless they are given again.
 
     discrete, continuous, ordinal: columns whose kind is declared rather than inferred.
-    missing: "drop" (the default) uses complete rows; "available" and "em" keep every row.
+    missing: "em" (the default) uses every row; "drop" only the complete ones; "available" each family's own.
     weights: a column's name, or one number a row.
     weight_kind: "frequency" for counts of repeated rows, or "sampling", as in a survey. Unless it is given,
         fractional weights are sampling weights, and whole ones need a table that is plainly one of counts.
@@ -130,6 +130,10 @@ class Table(Displayed):
         """The number of rows as given. A covariance has none."""
         return 0 if isinstance(self._source, Covariance) else self._source.length
 
+    @property
+    def estimates_missing(self) -> bool:
+        return self._options.missing.estimated
+
     def series(self, names: Sequence[str]) -> "dict[str, pl.Series]":
         """Some columns as they were given, to be passed on beside a result."""
         assert not isinstance(self._source, Covariance)
@@ -145,7 +149,7 @@ class Table(Displayed):
         rows = source.rows if isinstance(source, Covariance) else source.length
         kind = "Covariance" if isinstance(source, Covariance) else "Table"
         title = f"{kind} of {rows:,} rows and {count:,} columns"
-        title += "" if options.missing.complete else f", missing={options.missing!r}"
+        title += "" if options.missing.estimated else f", missing={options.missing!r}"
         title += "" if options.weights is None else f", with {options.weight_kind} weights"
         lines = list(description.describe(source, options, _SHOWN))
         rest = [f"... and {count - _SHOWN:,} more columns: see describe()."] if count > _SHOWN else []
@@ -155,7 +159,7 @@ class Table(Displayed):
     def _check_options(self) -> None:
         options, source = self._options, self._source
         if isinstance(source, Covariance):
-            if options.weights is not None or not options.missing.complete or options.missing_values:
+            if options.weights is not None or options.missing.per_family or options.missing_values:
                 raise PyscoreError(
                     "A covariance has no rows for weights=, missing= or missing_values= to act on."
                 )

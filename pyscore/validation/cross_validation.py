@@ -67,7 +67,7 @@ def cross_validate(
     outcomes, warned = run_tasks("Cross-validating", "fold", _outcome, items, shared, executor)
     notes = statistics.dataset.notes + notes + fold_notes(statistics, outcomes, named is not None)
     if isinstance(subject, Graph):
-        notes += graph_notes(table, subject, statistics)
+        notes += graph_notes(table, subject)
     shown_score, shown_method = (named, None) if isinstance(subject, Graph) else (whole_score, search.method)
     if aim is None:
         return CrossValidation(plan, outcomes, shown_score, shown_method, notes + warned)

@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from pyscore._work import Job, serial_blas
+from pyscore._work import serial_blas
 from pyscore.errors import listed
 from pyscore.graph import Graph, as_graph
-from pyscore.graph.edges import parent_lists
 from pyscore.network import Model
 from pyscore.network.columns import ModelledColumns, curve_rule
-from pyscore.network.fitting import checked_prior, fit_node
+from pyscore.network.em import Structure, fit_network
+from pyscore.network.fitting import checked_prior
 from pyscore.network.precision import with_errors
 from pyscore.scorer import Scorer
 from pyscore.scores import Score
@@ -31,20 +31,19 @@ def fit(data: Any, graph: Any, prior_size: float = 1.0, *, score: Any = None) ->
 
 def fit_with(data: Any, graph: Any, prior_size: Any, score: Any, doubted: bool) -> Model:
     """Unless the score is `doubted`, nothing is said where the data contradicts it."""
-    prior_size, table, graph, nodes = checked_prior(prior_size), as_table(data), as_graph(graph), []
+    prior_size, table, graph = checked_prior(prior_size), as_table(data), as_graph(graph)
     statistics, score, reasons = score_statistics(table, score, graph, doubted)
-    recoded, names = score.recoded(statistics), statistics.names
-    with serial_blas(), Job("Fitting", len(names), "node") as job:
-        columns, rule = ModelledColumns(statistics, recoded.recoding), curve_rule(score, statistics)
-        for node, parents in enumerate(parent_lists(len(names), arcs_to_fit(graph, score, statistics))):
-            job.watch()
-            fitted = fit_node(columns, node, parents, rule(node, parents) if rule else {}, prior_size)
-            nodes.append(with_errors(fitted, columns.rows, node, parents))
-            job.steps[0] += 1
-    read = recoded if recoded.recoding.fences else columns.rows.scaled
-    reading = read.dataset.notes if read.discrete.all() else read.notes  # Tables need no EM.
-    notes = reading + reasons + graph_notes(table, graph, statistics)
-    return Model(nodes, columns.rows.own.dataset.rows, prior_size, notes)
+    recoded = score.recoded(statistics)
+    with serial_blas():
+        columns = ModelledColumns(statistics, recoded.recoding)
+        arcs, rule = arcs_to_fit(graph, score, statistics), curve_rule(score, statistics)
+        structure, nodes = Structure.of(len(statistics.names), arcs, rule, prior_size), []
+        for node, fitted in enumerate(fit_network(columns, structure)):
+            nodes.append(with_errors(fitted, columns.rows, node, structure.parents[node]))
+    notes = recoded.dataset.notes if recoded.recoding.fences else statistics.dataset.notes
+    return Model(
+        nodes, columns.rows.own.dataset.rows, prior_size, notes + reasons + graph_notes(table, graph)
+    )
 
 
 def arcs_to_fit(graph: Graph, score: Score, statistics: Statistics) -> np.ndarray:
@@ -53,12 +52,10 @@ def arcs_to_fit(graph: Graph, score: Score, statistics: Statistics) -> np.ndarra
     return (Scorer(score, statistics).dag_of(graph) if leans else graph.dag()).indices(statistics.names)
 
 
-def graph_notes(table: Table, graph: Graph, statistics: Statistics) -> tuple[str, ...]:
+def graph_notes(table: Table, graph: Graph) -> tuple[str, ...]:
     notes, used = [], set(graph.nodes)
     if not graph.is_dag:
         notes.append("Undirected edges were fitted as directed in a consistent DAG.")
-    if statistics.missing.estimated and statistics.discrete.any():
-        notes.append("EM served the families of continuous columns. The others used their complete rows.")
     if unused := [name for name in table.names if name not in used]:
         notes.append(f"Not in the graph, and so playing no part: {listed(unused)}.")
     return tuple(notes)

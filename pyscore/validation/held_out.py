@@ -1,6 +1,7 @@
 """Choose, learn and fit on a fold's training rows, and measure the loss on the rest."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,9 +12,12 @@ from pyscore.graph.edges import parent_lists
 from pyscore.learning import Search
 from pyscore.learning.default import Default
 from pyscore.network.columns import CurveRule, ModelledColumns, curve_rule
+from pyscore.network.em import Structure, fit_network
 from pyscore.network.fitting import fit_node
 from pyscore.network.gaussian import normal_log_density
+from pyscore.network.inference.evidence import log_likelihood_parts
 from pyscore.network.inference.network import Network
+from pyscore.network.inference.sampling import ROW_SAMPLES, Sampling
 from pyscore.network.likelihood import log_likelihood
 from pyscore.network.node import Node
 from pyscore.scores import Score
@@ -86,7 +90,7 @@ class Split:
 
     def _measured(self, recoding: Recoding) -> list[int]:
         """The columns in which the default would look for errors."""
-        changes, levels = recoding.columns, self.training.levels if self.training.missing.complete else ()
+        changes, levels = recoding.columns, () if self.training.missing.per_family else self.training.levels
         return [
             at
             for at, own in enumerate(levels)
@@ -128,6 +132,7 @@ class _RecodedSplit:
             self.size = float(dataset.weights_of(*fold) @ ~is_gross(dataset, fences).any(axis=0)[fold.rows])
         self._held_out = self._columns.read(split.held_out, fences)
         self._known: dict[tuple[Any, ...], tuple[float, float]] = {}
+        self._known_graphs: dict[tuple[Any, ...], tuple[np.ndarray, np.ndarray, float]] = {}
 
     def losses(self, arcs: np.ndarray, rule: CurveRule | None) -> tuple[np.ndarray, np.ndarray, float]:
         """The last three parts of an `Outcome`."""
@@ -135,6 +140,8 @@ class _RecodedSplit:
         size = len(training.names)
         if not self.size:
             return np.zeros(size), np.zeros(size), np.inf
+        if training.missing.estimated:
+            return self._losses_of_observed(arcs, rule)
         if len(self._folds.folds) == 1:
             return self._losses_with_variance(arcs, rule)
         totals, rows = np.full(size, np.nan), np.full(size, held_out.rows)
@@ -163,12 +170,10 @@ class _RecodedSplit:
             return Outcome(
                 score, arcs, self.fences, 0, np.zeros(1), np.zeros(1), np.inf, 0 if levels else None
             )
-        families = parent_lists(
-            len(rows.names), target.arcs_that_matter(arcs) if rows.missing.complete else arcs
-        )
-        nodes = [self._fitted(at, own, rule(at, own) if rule else {}) for at, own in enumerate(families)]
+        whole = training.missing.complete and rows.missing.complete
+        network = self._network(target.arcs_that_matter(arcs) if whole else arcs, rule)
         new_level = self._prior_size / len(levels) / (training.rows + self._prior_size) if levels else 0
-        losses, log_losses = row_losses(Network(nodes, families), rows, target, new_level)
+        losses, log_losses = row_losses(network, rows, target, new_level)
         weights, total = rows.weights_or_ones, float((losses * rows.weights_or_ones).sum())
         size = rows.rows * self.size / self._held_out.own.rows  # A fold scales sampling weights by itself.
         variance = np.inf
@@ -180,10 +185,36 @@ class _RecodedSplit:
         )
 
     def _fitted(self, node: int, parents: tuple[int, ...], curves: Mapping[int, Curve]) -> Node:
-        try:
+        with self._naming_the_fold():
             return fit_node(self._columns, node, parents, curves, self._prior_size)
+
+    def _network(self, arcs: np.ndarray, rule: CurveRule | None) -> Network:
+        structure = Structure.of(len(self._held_out.own.names), arcs, rule, self._prior_size)
+        with self._naming_the_fold():
+            return Network(fit_network(self._columns, structure), structure.parents)
+
+    @contextmanager
+    def _naming_the_fold(self) -> Iterator[None]:
+        try:
+            yield
         except PyscoreError as error:
             raise PyscoreError(f"In the training rows of fold {self._number}: {error}") from None
+
+    def _losses_of_observed(
+        self, arcs: np.ndarray, rule: CurveRule | None
+    ) -> tuple[np.ndarray, np.ndarray, float]:
+        """Every graph answers for the same cells: all that the held-out rows have."""
+        dataset, key = self._held_out.own.dataset, (arcs.tobytes(), rule)
+        if key not in self._known_graphs:
+            by_node, by_row = log_likelihood_parts(
+                self._network(arcs, rule), dataset, Sampling(ROW_SAMPLES, (0,))
+            )
+            variance = np.inf
+            if dataset.rows > 1 and np.isfinite(by_row).all():
+                squares = (by_row - by_node.sum() / dataset.rows) ** 2
+                variance = float(np.average(squares, weights=dataset.weights)) / (dataset.rows - 1)
+            self._known_graphs[key] = -by_node, np.full(len(by_node), dataset.rows), variance
+        return self._known_graphs[key]
 
     def _losses_with_variance(
         self, arcs: np.ndarray, rule: CurveRule | None

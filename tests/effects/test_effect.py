@@ -105,7 +105,7 @@ def test_errors_and_missing_values_are_left_out_with_a_note():
     gaps = DATA.with_columns(DATA["rain"].clone().scatter(0, None), DATA["pests"].clone().scatter(1, None))
     found = ps.effect(ps.Table(gaps, missing="available"), FIELDS, "rain", "growth")
     assert found.estimate == pytest.approx(ps.effect(DATA[1:], FIELDS, "rain", "growth").estimate)
-    assert "1,999 rows that are complete" in repr(found)
+    assert "1,999 rows complete for" in repr(found)
 
 
 def test_a_curve_between_two_values_and_an_exact_relation():

@@ -124,11 +124,10 @@ def test_each_choice_is_explained_and_can_be_overruled():
 
 def with_a_bad_row():
     data, _ = regimes.make("gaussian", 0)
-    data.iloc[3, 0], data.iloc[16] = np.nan, 999
+    data.iloc[3], data.iloc[16] = np.nan, 999
     return data
 
 
-@pytest.mark.filterwarnings("ignore:Dropped")
 def test_a_bad_row_is_named_and_left_out_unless_overruled():
     data = with_a_bad_row()
     with pytest.warns(ps.PyscoreWarning, match=r"row 17 \('v\d+' is 999\).*left out"):
@@ -237,7 +236,6 @@ def test_awkward_tables_get_a_finite_total(seed):
         assert ps.learn(data, found.score).total == found.total
 
 
-@pytest.mark.filterwarnings("ignore:Dropped")
 @pytest.mark.parametrize("score", [ps.SemBic(), ps.BGe(), ps.ConditionalGaussianBic()], ids=repr)
 def test_a_named_score_is_warned_of_a_bad_row_and_not_altered(score):
     data = with_a_bad_row()

@@ -92,5 +92,9 @@ def test_what_the_rows_cannot_tell_has_none():
     data = table("gaussian").with_columns(twin=2 * pl.col("a"))
     found = errors(ps.fit(data, "[a][twin][b][c|a:twin:b]", score=ps.SemBic()), "c")
     assert [error is None for error in found] == [False, True, False, True]
-    estimated = ps.fit(ps.Table(table("gaussian", missing=0.2), missing="em"), DAG)
-    assert errors(estimated, "c") == [None] * 3
+
+
+def test_missing_values_count_as_no_rows():
+    data = table("gaussian", 2000, missing=0.2)
+    complete = ps.fit(data["a", "b", "c"].drop_nulls(), "[a][b][c|a:b]")
+    assert errors(ps.fit(data, DAG), "c") == pytest.approx(errors(complete, "c"), rel=0.03)

@@ -37,12 +37,12 @@ def test_awkward_input(case):
     score, path = getattr(ps, case["score"])(**case.get("settings", {})), DATA / "inputs" / case["data"]
     if "error_names" in case:
         with pytest.raises(ps.PyscoreError) as error:
-            score.bind(path)
+            score.bind(ps.Table(path, missing="drop"))
         assert all(name in str(error.value) for name in case["error_names"])
         return
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        value = score.bind(path).local(case["node"], case["parents"])
+        value = score.bind(ps.Table(path, missing="drop")).local(case["node"], case["parents"])
     np.testing.assert_allclose(value, case["expected"], rtol=1e-7)
     assert len(caught) == ("warning_names" in case)
     assert all(name in str(caught[0].message) for name in case.get("warning_names", ()))

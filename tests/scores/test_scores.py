@@ -111,13 +111,10 @@ def test_em_reaches_the_closed_form_for_one_column_with_missing_values():
     assert scorer.local("y", ["x"]) == approx(reference.sem_bic(seen, "y", ["x"], size=400), rel=1e-5)
 
 
-def test_em_shrinks_when_rows_are_few_and_counts_refuse_it():
+def test_em_finds_no_exact_relation_in_fewer_rows_than_columns():
     random = np.random.default_rng(0)
-    data = with_missing({f"v{i}": random.normal(size=12) for i in range(15)}, 0.1, random)
-    with pytest.warns(ps.PyscoreWarning, match="diagonal"):
-        assert "diagonal" in ps.learn(ps.Table(data, missing="em")).notes[0]
-    with pytest.raises(ps.PyscoreError, match="available"):
-        ps.BDeu().bind(ps.Table({"a": ["x", "y", None], "b": ["x", "y", "y"]}, missing="em"))
+    data = with_missing({f"v{i}": random.normal(size=20) for i in range(30)}, 0.15, random)
+    assert len(ps.learn(data).dag.edges) <= 2
 
 
 def test_the_rules_differ_only_with_a_ridge_or_missing_values():

@@ -55,8 +55,9 @@ def test_notes_do_not_depend_on_what_was_read_before(tmp_path, monkeypatch):
     monkeypatch.setattr(stream, "CHUNK_CELLS", 100)
     table("gaussian", missing=0.02).write_parquet(tmp_path / "a.parquet")
     for statistics, word in (
-        (statistics_of(table("gaussian", 9, missing=0.1), missing="em"), "shrank"),
-        (statistics_of(tmp_path / "a.parquet"), "Dropped"),
+        (statistics_of(table("gaussian", 9, missing=0.1), missing="em"), "Missing values"),
+        (statistics_of(tmp_path / "a.parquet"), "Missing values"),
+        (statistics_of(tmp_path / "a.parquet", missing="drop"), "Dropped"),
     ):
         [note] = statistics.notes
         assert statistics.correlations and statistics.dataset

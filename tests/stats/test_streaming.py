@@ -26,7 +26,8 @@ def client():
 
 @pytest.mark.filterwarnings("ignore::pyscore.PyscoreWarning")
 @pytest.mark.parametrize("score", [ps.SemBic(), ps.BDeu(), ps.DegenerateGaussianBic(), None], ids=repr)
-def test_a_folder_scores_as_its_rows_do(score, client, tmp_path, monkeypatch):
+@pytest.mark.parametrize(("missing", "note"), [("drop", "Dropped 2"), ("em", "Missing values: 2 of")])
+def test_a_folder_scores_as_its_rows_do(score, missing, note, client, tmp_path, monkeypatch):
     monkeypatch.setattr(stream, "CHUNK_CELLS", 5000)
     random = np.random.default_rng(0)
     graph = reference.random_dag(5, 0.5, random)
@@ -37,16 +38,19 @@ def test_a_folder_scores_as_its_rows_do(score, client, tmp_path, monkeypatch):
         part.write_parquet(tmp_path / f"{number}.parquet")
     assert isinstance(ps.Table(tmp_path).prepare(stream=True), Stream)
 
-    whole, here = ps.score_graph(frame, graph, score), ps.score_graph(tmp_path, graph, score)
+    frame, folder, scan = (
+        ps.Table(data, missing=missing) for data in (frame, tmp_path, pl.scan_parquet(tmp_path))
+    )
+    whole, here = ps.score_graph(frame, graph, score), ps.score_graph(folder, graph, score)
     assert here.total == approx(whole.total, rel=1e-12)
-    assert "Dropped 2" in here.notes[0]
-    assert ps.score_graph(pl.scan_parquet(tmp_path), graph, score).total == approx(here.total, rel=1e-12)
+    assert note in here.notes[0]
+    assert ps.score_graph(scan, graph, score).total == approx(here.total, rel=1e-12)
     with ThreadPoolExecutor(2) as pool:
         for executor in (client, pool):
-            there = ps.score_graph(tmp_path, graph, score, executor=executor)
+            there = ps.score_graph(folder, graph, score, executor=executor)
             assert there.total == approx(here.total, rel=1e-14)
-            assert "Dropped 2" in there.notes[0]
-    assert ps.learn(tmp_path, score, executor=client).cpdag == ps.learn(frame, score).cpdag
+            assert note in there.notes[0]
+    assert ps.learn(folder, score, executor=client).cpdag == ps.learn(frame, score).cpdag
 
 
 def test_an_executor_is_never_silently_ignored():

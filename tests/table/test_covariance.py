@@ -69,7 +69,7 @@ def test_columns_are_selected_and_needs_for_rows_refused():
         table.prepare("discrete", reader="BDeu")
     with pytest.raises(PyscoreError, match="needs the rows"):
         table.prepare_like(["a"], [None])
-    for option in ({"weights": "a"}, {"missing": "em"}, {"discrete": "a"}, {"missing_values": 0}):
+    for option in ({"weights": "a"}, {"missing": "available"}, {"discrete": "a"}, {"missing_values": 0}):
         with pytest.raises(PyscoreError, match=next(iter(option))):
             Table(table, **option)
 

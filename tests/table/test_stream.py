@@ -84,12 +84,13 @@ def test_a_plain_scan_is_cut_into_parts(frame, tmp_path):
 
 
 def test_the_conclusion_warns_or_refuses(source):
-    opened = Table(source).prepare(stream=True)
-    assert opened.conclude(300, 0) == ()
+    opened = Table(source, missing="drop").prepare(stream=True)
+    none = np.zeros(len(opened.names), int)
+    assert opened.conclude(300, 0, none) == ()
     with pytest.warns(PyscoreWarning, match="3 of 300"):
-        assert "3 of 300" in opened.conclude(297, 3)[0]
+        assert "3 of 300" in opened.conclude(297, 3, none)[0]
     with pytest.raises(PyscoreError, match=r"'x' \(2\)"):
-        opened.conclude(1, 299)
+        opened.conclude(1, 299, none)
 
 
 def test_a_small_scan_is_not_streamed(source):

@@ -86,7 +86,7 @@ def test_declared_levels_keep_their_order_and_stay_when_unused():
         pl.DataFrame({"a": pl.Series(cells, dtype=pl.Enum(levels))}),
     ):
         with pytest.warns(PyscoreWarning, match="1 of 4 rows"):
-            dataset = Table(data).prepare()
+            dataset = Table(data, missing="drop").prepare()
         assert (dataset.levels, dataset.codes.tolist()) == ((("z", "NA", "m"),), [[2, 0, 2]])
 
 
@@ -116,7 +116,7 @@ def test_other_columns_play_no_part_and_results_are_remembered():
 def test_dropped_rows_are_reported_and_take_their_levels_along():
     data = {"x": [0.5, np.nan, 1.5, -99, 2.5], "t": ["a", "gone", " a ", "b", "c"]}
     with pytest.warns(PyscoreWarning, match=r"2 of 5 rows.*'x' \(2\)"):
-        dataset = Table(data, missing_values=[-99]).prepare()
+        dataset = Table(data, missing="drop", missing_values=[-99]).prepare()
     assert (dataset.positions.tolist(), dataset.dropped) == ([0, 2, 4], 2)
     assert dataset.levels[1] == ("a", "c")
     assert labels(dataset, "t") == ["a", "a", "c"]
@@ -171,7 +171,7 @@ NUMBERS = [str(number) for number in range(30)]
         ({"a": [np.inf, 1.0]}, {}, {}, "inf in row 1"),
         (np.array([[0.5, 0.5], [1.5, 1e200]]), {}, {}, "'X2'.*row 2"),
         ({"a": [None, None]}, {}, {}, "'a' has no values"),
-        ({"a": [1, None, None], "b": [1, 2, 3]}, {}, {}, r"2 of 3.*'a' \(2\).*'em'.*'available'"),
+        ({"a": [1, None, None], "b": [1, 2, 3]}, {"missing": "drop"}, {}, r"2 of 3.*'a' \(2\).*'em'"),
         ({"a": Factor(np.array([2]), ["x"])}, {}, {}, "below its 1 levels"),
         ({"a": np.arange(65_535)}, {"discrete": "a"}, {}, "65,534"),
         (np.empty((1, 100_001)), {}, {}, "100,000"),

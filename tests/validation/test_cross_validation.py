@@ -12,7 +12,7 @@ from pyscore.network.likelihood import log_likelihood
 from pyscore.stats.statistics import Statistics
 from tests.validation.tables import DAG, KINDS, counted_and_repeated, table, without
 
-INCOMPLETE = [("gaussian", "em"), ("mixed", "em"), *((kind, "available") for kind in KINDS)]
+INCOMPLETE = [(kind, "em") for kind in KINDS]
 READINGS = [*((kind, None) for kind in KINDS), *INCOMPLETE]
 
 
@@ -21,7 +21,7 @@ def by_hand(data, rows, graph, missing=None, weights=None):
         return ps.Table(data[rows], missing=missing, weights=None if weights is None else weights[rows])
 
     held, model = side(rows), ps.fit(side(np.setdiff1d(range(len(data)), rows)), graph)
-    if missing is None:
+    if missing != "available":
         return -model.log_likelihood(held) / held.prepare().rows
     # Each family is judged on the rows that are complete for it.
     own = Rows.of(Statistics(held.prepare_like(model.names, model.levels)), model.transforms)
@@ -37,10 +37,19 @@ def test_each_fold_is_learn_then_fit_then_log_likelihood(kind, missing, rows):
     assert sorted(np.concatenate(result.held_out)) == list(range(rows))
     for held, graph, loss in zip(result.held_out, result.graphs, result.fold_losses, strict=True):
         assert graph == ps.learn(ps.Table(without(data, held), missing=missing), method="hc").dag
-        assert loss == pytest.approx(by_hand(data, held, graph, missing), rel=1e-9)
+        sampled = missing and kind == "mixed"
+        assert loss == pytest.approx(by_hand(data, held, graph, missing), rel=1e-2 if sampled else 1e-9)
     assert result.loss == pytest.approx(np.average(result.fold_losses, weights=result.folds["rows"]))
     assert result.loss == pytest.approx(result.nodes["loss"].sum())
     assert result.standard_error == pytest.approx(result.fold_losses.std(ddof=1) / 2)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_available_judges_each_family_on_its_own_rows(kind):
+    data = table(kind, missing=0.1)
+    result = ps.cross_validate(ps.Table(data, missing="available"), DAG, folds=3)
+    expected = [by_hand(data, held, DAG, "available") for held in result.held_out]
+    assert result.fold_losses == pytest.approx(expected, rel=1e-9)
 
 
 @pytest.mark.filterwarnings("ignore::pyscore.SingularityWarning", "ignore:Some values lie")
@@ -92,7 +101,7 @@ def test_given_folds_count_the_users_rows_and_need_not_cover_them(kind):
     data = table(kind, missing=0.03)
     complete, folds = data.with_row_index().drop_nulls()["index"].to_numpy(), [range(50), range(200, 290)]
     with pytest.warns(ps.PyscoreWarning, match="Dropped"):
-        result = ps.cross_validate(data, DAG, folds=folds)
+        result = ps.cross_validate(ps.Table(data, missing="drop"), DAG, folds=folds)
     for fold, held, loss in zip(folds, result.held_out, result.fold_losses, strict=True):
         assert held.tolist() == np.intersect1d(fold, complete).tolist()
         assert loss == pytest.approx(by_hand(data[complete], complete.searchsorted(held), DAG))

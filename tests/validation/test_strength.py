@@ -59,7 +59,7 @@ def test_whole_weights_are_repeated_rows(kind, scheme):
     assert one.edge_rows == other.edge_rows
 
 
-@pytest.mark.parametrize("missing", ["drop", "available", "em"])
+@pytest.mark.parametrize("missing", ["drop", "em"])
 @pytest.mark.parametrize("kind", ["gaussian", "mixed"])
 def test_a_column_that_is_constant_or_empty_in_some_resamples(kind, missing):
     rest = 0.5 if missing == "drop" else None

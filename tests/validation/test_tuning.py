@@ -40,12 +40,7 @@ def test_a_difference_in_one_fold_alone_is_within_its_standard_error():
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_tuning_with_missing_values(kind):
-    result = ps.tune(
-        ps.Table(table(kind, missing=0.1), missing="available"),
-        method="hc",
-        folds=3,
-        penalty_discount=[1, 99],
-    )
+    result = ps.tune(table(kind, missing=0.1), method="hc", folds=3, penalty_discount=[1, 99])
     assert result.best.penalty_discount == 1
 
 

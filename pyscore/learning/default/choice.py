@@ -8,8 +8,6 @@ from dataclasses import replace
 from pyscore.errors import listed
 from pyscore.learning.default.findings import Findings, Role, examine
 from pyscore.scores import Score
-from pyscore.scores._location import FALSE_EDGES
-from pyscore.scores._prices import chance_gains
 from pyscore.scores.curved_bic import CurvedBic
 from pyscore.scores.degenerate_gaussian import DegenerateGaussianBic
 from pyscore.scores.discrete_bic import DiscreteBic
@@ -17,6 +15,7 @@ from pyscore.scores.grouped_bic import GroupedBic
 from pyscore.scores.mixed_bic import MixedBic
 from pyscore.scores.rank_bic import RankBic
 from pyscore.scores.sem_bic import SemBic
+from pyscore.stats.chance import FALSE_EDGES, chance_gain
 from pyscore.stats.statistics import Statistics
 
 # What each finding makes of a column, the reason, and the options of a Table that overrule it.
@@ -51,7 +50,7 @@ class Default:
 
     def __init__(self, statistics: Statistics, equivalent: bool = False) -> None:
         self.statistics, self._names = statistics, statistics.names
-        if statistics.has_rows and statistics.missing.complete:
+        if statistics.has_rows and not statistics.missing.per_family:
             found = statistics.remembered(examine, lambda: examine(statistics))
             self.findings = replace(found, curved=[], grouped=False) if equivalent else found
             self.score, reason = self._examined_score()
@@ -104,11 +103,11 @@ class Default:
     def _linear_score(self) -> tuple[Score, str]:
         """By the columns' kinds alone. The penalty rises once chance would pass it in so many pairs."""
         discrete, variables, rows = self.statistics.discrete, len(self._names), self.statistics.rows
-        reason = "rows with missing values are kept" if discrete.any() else "every column is continuous"
+        reason = "each family has its own rows" if discrete.any() else "every column is continuous"
         if discrete.all():
             return DiscreteBic(), reason
         score = DegenerateGaussianBic() if discrete.any() else SemBic()
-        needed = math.ceil(100 * chance_gains(variables, FALSE_EDGES)[1] / math.log(max(rows, 2))) / 100
+        needed = math.ceil(100 * chance_gain(1, variables, FALSE_EDGES) / math.log(max(rows, 2))) / 100
         if needed <= score.penalty_discount:
             return score, reason
         reason += f", with a higher penalty as {variables:,} columns are many for {rows:,.0f} rows"

@@ -42,14 +42,17 @@ def _evidence(
         return 0.0, False
     log_likelihood, gained, missed, parameters = np.zeros(len(_MISSES)), 0.0, 0.0, 0
     for other in sorted(partners):
+        rows = screening.shared(column, other)
         groups = screening.codes(other) if grouped[other] else np.digitize(screening.scores[other], _BINS)
         # Many values may well act through a curve, which would be no reason to give each its own level.
-        table, scores, chance = screening.association(column, groups, 1 if levelled[column] else 3)
+        table, scores, chance = screening.association(
+            column, rows, groups[rows], 1 if levelled[column] else 3
+        )
         table = max(table, 1)
         # Scores that gain more than the table are wrong too: nearly exact relations are not Gaussian.
         miss = min(abs(table - scores) if levelled[column] else max(table - scores, 0), table)
         gained, missed = gained + table, missed + miss
-        parameters += (screening.distinct[column] - 2) * groups.max()
+        parameters += (screening.distinct[column] - 2) * groups[rows].max()
         expected = _MISSES * table
         # The sampling error of two noncentral χ², and half as much again between one partner and the next.
         variance = 4 * (chance + expected) + (expected / 2) ** 2 + (_USUAL_MISS * table) ** 2 / 2

@@ -17,7 +17,7 @@ _AFFORDABLE = 0.1  # the gain per row of a fair relation, with r about 0.3
 
 def doubts(statistics: Statistics) -> Iterator[str]:
     """Of the statistics that the score works on, after any recoding of its own."""
-    if not statistics.has_rows or not statistics.missing.complete or statistics.rows < 2:
+    if not statistics.has_rows or statistics.rows < 2:
         return
     if not statistics.discrete.all() and _may_have_outliers(statistics):
         fences = {at: fence for at, fence in statistics.fences.items() if not statistics.discrete[at]}
@@ -42,7 +42,7 @@ def doubts(statistics: Statistics) -> Iterator[str]:
 def _may_have_outliers(statistics: Statistics) -> bool:
     """The moments, which a Gaussian score takes anyway, clear most tables with no second look at the rows."""
     measured = ~statistics.discrete
-    if measured.sum() > MOST_PRECOMPUTED:
+    if measured.sum() > MOST_PRECOMPUTED or not statistics.missing.complete:
         return True
     source = statistics if statistics.has_moments else selected(statistics, measured)
     moments, wanted = source.moments, np.repeat(~source.discrete, source.widths)

@@ -9,12 +9,11 @@ from pyscore._work import serial_blas
 from pyscore.learning.default.codes import find_codes
 from pyscore.learning.default.shapes import Shapes
 from pyscore.stats.outliers import is_gross
-from pyscore.stats.screening import Screening
+from pyscore.stats.screening import LEAST_ROWS, Screening
 from pyscore.stats.statistics import Statistics
 from pyscore.stats.survey import SCREENING_CELLS, numbers, sample_rows
 
 _BLOCK = 500  # columns that are screened together, so that time grows with their number and not its square
-_LEAST_ROWS = 10
 _MOST_CODES, _ROWS_A_CODE = 100, 20  # More values, or rarer ones, could not pay for their levels.
 _MOST_ERRORS = 0.1  # of the rows; more than that are no accident, and ranks tame them instead
 _LEAST_CATEGORY = 3
@@ -70,7 +69,7 @@ def examine(statistics: Statistics) -> Findings:
         return Findings(roles.tolist())
     sample, fences = statistics.sample(SCREENING_CELLS), statistics.fences
     rows = sample.unit_rows(max(sample_rows(SCREENING_CELLS, len(roles)), sample.length))
-    if len(rows) < _LEAST_ROWS:
+    if len(rows) < LEAST_ROWS:
         return Findings(roles.tolist())
     cells = np.array([numbers(sample, at) for at in range(len(roles))]).take(rows, axis=1)
     gross = dict(zip(fences, is_gross(sample, fences)[:, rows], strict=True))
@@ -103,9 +102,9 @@ def _screened(
     """
     levelled = roles != Role.MEASUREMENT
     screening = Screening(cells, ~levelled)
-    few = screening.distinct <= min(_MOST_CODES, screening.rows / _ROWS_A_CODE)
+    few = screening.distinct <= np.minimum(_MOST_CODES, screening.observed / _ROWS_A_CODE)
     whole = inferred & few & (screening.distinct > 2)
-    whole[whole] = (cells[whole] % 1 == 0).all(axis=1)
+    whole[whole] = ~(cells[whole] % 1 > 0).any(axis=1)
     codes = find_codes(screening, open_ | whole, levelled)
     roles[open_] = Role.GRADED
     roles[codes] = Role.CODES

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pyscore.stats.screening import (
+    LEAST_ROWS,
     MISFIT_FREEDOM,
     SPLINE_TERMS,
     Screening,
@@ -48,9 +49,11 @@ class Shapes:
         self._screening, self._categorical, self._levelled = screening, categorical, categorical | graded
         commonest = np.zeros(screening.columns)
         for column in np.flatnonzero(~screening.plain).tolist():
-            commonest[column] = np.bincount(screening.codes(column)).max()
-        self._lattice = self._levelled | (commonest > max(_MOST_TIED * screening.rows, 1))
-        self._varied = screening.rows - commonest >= _LEAST_GROUP
+            commonest[column] = np.bincount(
+                screening.codes(column)[screening.shared(column)], minlength=1
+            ).max()
+        self._lattice = self._levelled | (commonest > np.maximum(_MOST_TIED * screening.observed, 1))
+        self._varied = screening.observed - commonest >= _LEAST_GROUP
         self._straight_misfit = cache(self._straight_misfit_of)
 
     def ranked(self, optional: np.ndarray, settled: np.ndarray) -> np.ndarray:
@@ -66,7 +69,9 @@ class Shapes:
         if total(ranked & ~doubtful, pairs) < total(ranked, pairs) - _TABLE_MARGIN:
             ranked &= ~doubtful
         elif doubtful.any():
-            doubtful &= (self._screening.standard**4).mean(axis=1) < _MOST_KURTOSIS
+            doubtful &= (
+                np.nansum(self._screening.standard**4, axis=1) < _MOST_KURTOSIS * self._screening.observed
+            )
         for column in 2 * np.flatnonzero(doubtful).tolist():  # The second round sees the first one's changes.
             own, other = [pair for pair in pairs if column in pair], ranked.copy()
             other[column] ^= True
@@ -115,13 +120,16 @@ class Shapes:
         screening = self._screening
         ties = (screening.affinity[a] + screening.affinity[b]) * self._categorical
         for category in filter(ties.__getitem__, np.argsort(-ties)[:2].tolist()):
-            groups, first, second = screening.codes(category), screening.scores[a], screening.scores[b]
+            rows = screening.shared(a, b, category)
+            groups = screening.codes(category)[rows]
+            if len(groups) < LEAST_ROWS:
+                continue
             # On both scales, since a shift on the one stretches the slope on the other.
-            share = min(
-                interaction(cells[a], cells[b], groups) for cells in (screening.standard, screening.scores)
-            )
-            notable = share > max(_LEAST_INTERACTION, 2 * screening.chance(groups.max()) / screening.rows)
+            scales = screening.standard, screening.scores
+            share = min(interaction(cells[a, rows], cells[b, rows], groups) for cells in scales)
+            notable = share > max(_LEAST_INTERACTION, 2 * screening.chance(groups.max()) / len(groups))
             # Groups that lie along one curve have different slopes too.
+            first, second = screening.scores[a, rows], screening.scores[b, rows]
             if notable and share > max(
                 bend(first, second, groups).curved, bend(second, first, groups).curved
             ):
@@ -135,17 +143,21 @@ class Shapes:
     def _curve(self, a: int, b: int, ranked: np.ndarray) -> _Curve | None:
         """The pair's curve in the direction in which it gains more, unless that may be chance."""
         screening = self._screening
-        shared = np.minimum(screening.affinity[a], screening.affinity[b]) * self._categorical
-        groups = screening.codes(int(shared.argmax())) if shared.any() else np.zeros(screening.rows, int)
-        first, second = self._cells(a, ranked[a]), self._cells(b, ranked[b])
+        common = np.minimum(screening.affinity[a], screening.affinity[b]) * self._categorical
+        category = [int(common.argmax())] if common.any() else []
+        rows = screening.shared(a, b, *category)
+        first, second = self._cells(a, ranked[a])[rows], self._cells(b, ranked[b])[rows]
+        if len(first) < LEAST_ROWS:
+            return None
+        groups = screening.codes(*category)[rows] if category else np.zeros(len(first), int)
         tried = (a, b, bend(first, second, groups)), (b, a, bend(second, first, groups))
         cause, effect, (line, curve, residuals) = max(tried, key=lambda one: one[2].curved)
-        if screening.rows * curve <= screening.chance(SPLINE_TERMS) * (1 - line - curve):
+        if len(first) * curve <= screening.chance(SPLINE_TERMS) * (1 - line - curve):
             return None
         hidden = self._varied[effect] and curve > _HIDDEN * line
         if self._lattice[effect]:
             return _Curve(cause, hidden, False, 0.0, 0.0)
-        before, after = self._misfit(a, b, ranked), screening.misfit(cause, residuals)
+        before, after = self._misfit(a, b, ranked), screening.misfit(cause, rows, residuals)
         mended = after - MISFIT_FREEDOM < _LEFT_BY_A_CURVE * (before - MISFIT_FREEDOM)
         return _Curve(cause, hidden and after < before, mended and curve > _LEAST_BEND * line, before, after)
 
@@ -160,7 +172,8 @@ class Shapes:
         )
 
     def _straight_misfit_of(self, cause: int, effect: int, cause_ranked: bool, effect_ranked: bool) -> float:
-        cells = self._cells(effect, effect_ranked)
+        screening, rows = self._screening, self._screening.shared(cause, effect)
+        cells = self._cells(effect, effect_ranked)[rows]
         if self._levelled[cause]:
-            return self._screening.misfit(cause, within(self._screening.codes(cause), cells))
-        return self._screening.misfit(cause, off_the_line(self._cells(cause, cause_ranked), cells))
+            return screening.misfit(cause, rows, within(screening.codes(cause)[rows], cells))
+        return screening.misfit(cause, rows, off_the_line(self._cells(cause, cause_ranked)[rows], cells))

@@ -15,7 +15,7 @@ MOST_CELLS = 2**27
 """In the cliques of one group. With their messages, they take up to 1.5 GB."""
 _MOST_TERMS, _BATCH = 2**25, 2**22
 _FIRST_ROOM = 2**17
-NOTHING, NO_ROWS = np.empty(0), np.empty((0, 0))
+NOTHING = np.empty(0)
 
 
 def propagate(
@@ -46,9 +46,7 @@ def propagate(
 
 def solve_tables(network: Network, cases: Cases, posterior: Posterior) -> None:
     """Where every family has its table in the layout."""
-    found = Findings(
-        posterior.log_evidence, posterior.columns, posterior.beliefs, NOTHING, NOTHING, NO_ROWS, 0
-    )
+    found = Findings(posterior.log_evidence, posterior.columns, posterior.beliefs, NOTHING, NOTHING)
     propagate(network, cases, found)
 
 
@@ -71,7 +69,7 @@ def solve_discrete(network: Network, cases: Cases, posterior: Posterior, most_te
         known = (offsets >= 0) & ~network.over_families(np.logical_or, np.isnan(part.cells))
         evidence[known] = logs[offsets[known]]
         if ((part.groups != IDLE) & ~known).any():
-            found = Findings(evidence, posterior.columns, beliefs, NOTHING, NOTHING, NO_ROWS, 0)
+            found = Findings(evidence, posterior.columns, beliefs, NOTHING, NOTHING)
             propagate(network, part, found, offsets, logs)
         posterior.log_evidence[rows], posterior.beliefs[rows] = evidence, beliefs
 

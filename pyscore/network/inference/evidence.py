@@ -1,7 +1,6 @@
 """The log-likelihood of rows, summed over whatever they lack."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
@@ -16,7 +15,6 @@ from pyscore.network.inference.sampling import Sampling
 from pyscore.network.likelihood import log_likelihood
 from pyscore.stats.statistics import Statistics
 from pyscore.table import Dataset
-from pyscore.table.missing import Missing
 
 
 def total_log_likelihood(network: Network, dataset: Dataset, sampling: Sampling) -> float:
@@ -29,11 +27,11 @@ def total_log_likelihood(network: Network, dataset: Dataset, sampling: Sampling)
             )
     if dataset.missing.complete:
         return _of_complete(network, dataset)
-    incomplete = np.any([dataset.is_missing(at) for at in range(len(dataset.names))], axis=0)
-    total = _of_incomplete(network, dataset.where(incomplete), sampling)
+    incomplete = dataset.incomplete
+    total = math.fsum(log_likelihood_parts(network, dataset.where(incomplete), sampling)[0])
     if incomplete.all():
         return total
-    return total + _of_complete(network, replace(dataset.where(~incomplete), missing=Missing.DROP))
+    return total + _of_complete(network, dataset.complete_rows())
 
 
 def _of_complete(network: Network, dataset: Dataset) -> float:
@@ -45,11 +43,17 @@ def _of_complete(network: Network, dataset: Dataset) -> float:
         )
 
 
-def _of_incomplete(network: Network, dataset: Dataset, sampling: Sampling) -> float:
+def log_likelihood_parts(
+    network: Network, dataset: Dataset, sampling: Sampling
+) -> tuple[np.ndarray, np.ndarray]:
+    """The weighted sum by node, and each row's own. Cells that a missing one links share theirs equally."""
     weights = dataset.weights_or_ones
 
-    def total(rows: slice, _: Cases, posterior: Posterior) -> float:
-        return float((np.nansum(posterior.log_evidence, axis=1) * weights[rows]).sum())
+    def parts(rows: slice, cases: Cases, posterior: Posterior) -> tuple[np.ndarray, np.ndarray]:
+        known, logs = ~np.isnan(cases.cells), np.nan_to_num(posterior.log_evidence, neginf=-np.inf)
+        shares = np.where(known, cases.spread(logs / np.maximum(cases.totals(known), 1)), 0)
+        return (shares * weights[rows, None]).sum(axis=0), shares.sum(axis=1)
 
     nothing = np.zeros(len(network.nodes), bool)
-    return math.fsum(solve_rows(network, Columns.of(dataset), nothing, sampling, total))
+    by_node, by_row = zip(*solve_rows(network, Columns.of(dataset), nothing, sampling, parts), strict=True)
+    return np.sum(by_node, axis=0), np.concatenate(by_row)

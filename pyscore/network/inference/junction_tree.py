@@ -9,11 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyscore._jit import inlined, kernel, routine, scramble
+from pyscore._jit import inlined, kernel, routine
 from pyscore.network.inference.cliques import (
     END,
     SOURCE,
-    WIDTH,
     Row,
     Tree,
     align,
@@ -24,7 +23,7 @@ from pyscore.network.inference.cliques import (
 )
 from pyscore.network.inference.groups import IDLE, Cases
 from pyscore.network.inference.network import Layout
-from pyscore.network.inference.triangulation import NO_ROOM, ORDER, Elimination, neighbours, triangulate
+from pyscore.network.inference.triangulation import NO_ROOM, ORDER, Elimination, triangulate
 
 _TINY = 1e-200  # A product below this sends its group to logarithms, well before any digit is lost.
 
@@ -37,8 +36,6 @@ class Findings(NamedTuple):
     beliefs: np.ndarray
     counts: np.ndarray  # Laid out as the tables are. Each row adds its weight to each family.
     weights: np.ndarray
-    drawn: np.ndarray  # (row, node)
-    key: int  # Row i's draws depend on this plus i alone.
 
 
 @kernel
@@ -105,9 +102,7 @@ def _solve_group(
     found.log_evidence[at, group] = total
     if total == -np.inf:
         return
-    if len(found.drawn):
-        _draw(layout, graph, tree, order, found.drawn[at], scramble(found.key + at))
-    elif found.beliefs.size or len(found.counts):
+    if found.beliefs.size or len(found.counts):
         _distribute(layout, row, graph, tree, order, found, at)
 
 
@@ -231,19 +226,3 @@ def _distribute(
                     for cell in range(len(inner)):
                         entries[inner[cell]] += weight * cells[cell]
             source = tree.following[source]
-
-
-@inlined
-def _draw(
-    layout: Layout, graph: Elimination, tree: Tree, order: np.ndarray, drawn: np.ndarray, key: int
-) -> None:
-    for node in order[::-1]:
-        clique, cell = clique_of(layout, tree, node), 0
-        for other in neighbours(graph, node):
-            cell = cell * layout.sizes[other] + int(drawn[other])
-        left = (scramble(key ^ node) & (2**53 - 1)) / 2**53
-        for level in range(layout.sizes[node]):
-            chance = clique[cell + level * tree.nodes[WIDTH, node]]
-            if chance > 0 and left >= 0:
-                drawn[node] = level
-                left -= chance

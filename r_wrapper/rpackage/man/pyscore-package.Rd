@@ -24,5 +24,5 @@ Python starts at the first call. It is the one that ran \code{pyscore install-r}
 as with \code{RETICULATE_PYTHON} or \code{reticulate::use_python()}.
 }
 \examples{
-ps_learn(airquality, missing = "em", exclude = c("Month", "Day"))
+ps_learn(airquality, exclude = c("Month", "Day"))
 }

@@ -47,7 +47,7 @@ test_that("a sparse configuration gets a regression, and weights and gaps are fo
   counts <- as.data.frame(Titanic)
   fitted <- ps_fit(model2network("[Sex][Survived|Sex]"), counts, weights = "Freq", prior_size = 0)
   expect_close(fitted$Survived$prob["Yes", "Female"], 344 / 470)
-  expect_warning(ozone <- ps_fit(model2network("[Temp][Ozone|Temp]"), airquality)$Ozone, "Dropped 37")
+  expect_warning(ozone <- ps_fit(model2network("[Temp][Ozone|Temp]"), airquality, missing = "drop")$Ozone, "Dropped 37")
   expect_close(residuals(ozone), unname(residuals(lm(Ozone ~ Temp, airquality))))
 })
 

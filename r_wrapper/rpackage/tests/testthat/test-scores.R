@@ -59,9 +59,12 @@ test_that("NA is missing in every kind of column", {
   data <- with(few, data.frame(a = A, b = as.character(B), c = C == "a", d = as.integer(D), e = gaussian.test$A[1:500]))
   for (at in 1:5) data[at, at] <- NA
   dag <- model2network("[a][b|a][c|b][d|c][e|d]")
-  expect_warning(total <- ps_score(dag, data), "Dropped 5 of 500 rows", class = "pyscore_warning")
+  expect_warning(total <- ps_score(dag, data, missing = "drop"), "Dropped 5 of 500 rows", class = "pyscore_warning")
   expect_close(total, ps_score(dag, data[-(1:5), ]))
-  expect_false(ps_score(dag, data, missing = "em") == total)
+  expect_equal(ps_score(dag, data) / 500, total / 495, tolerance = 0.01)
+  found <- ps_learn(data)
+  expect_match(capture.output(print(found)), "Missing values: 5 of 2,500", all = FALSE)
+  expect_refusal(ps_learn(data, missing = "available"), "a search would take chance for edges")
 })
 
 test_that("an ordered factor keeps its order", {
@@ -85,7 +88,7 @@ test_that("what is.na calls missing is missing", {
   for (column in columns) {
     data <- replace(clean, "x", list(column))
     clean$x <- replace(`oldClass<-`(column, oldClass(column)[-1]), 1, NA)
-    expect_warning(total <- ps_score(dag, data), "Dropped 1 of 88")
+    expect_warning(total <- ps_score(dag, data, missing = "drop"), "Dropped 1 of 88")
     expect_close(total, ps_score(dag, clean[-1, ]))
   }
   expect_refusal(ps_score(dag, clean, weights = columns[[1]]), "weights holds NA")
@@ -106,7 +109,7 @@ test_that("text need not be UTF-8", {
     expect_close(score(dag, data, type = "custom-score", fun = ps_custom_score("bde")), expected)
     expect_identical(dimnames(coef(ps_cv(data, dag, folds = 2)[[1]]$fitted)$A)[[1]], levels(data$A))
     expect_identical(ps_boot(data, resamples = 2)$from, names(data))
-    expect_warning(ps_score(dag, data, missing_values = word), "Dropped")
+    expect_warning(ps_score(dag, data, missing = "drop", missing_values = word), "Dropped")
   }
 })
 
