@@ -10,7 +10,7 @@ from pyscore._work import Job
 from pyscore.stats.contingency import Contingency, NumberedFamily
 from pyscore.stats.moments import Moments, merged, moments_of
 from pyscore.stats.statistics import Statistics, cached
-from pyscore.stats.survey import SAMPLE_CELLS, in_sample, ranges_of, sample_rows
+from pyscore.stats.survey import SAMPLE_CELLS, SCREENING_CELLS, in_sample, ranges_of, sample_rows
 from pyscore.table import Dataset
 from pyscore.table.weights import row_weight
 
@@ -37,6 +37,7 @@ class Folds:
         width = len(dataset.names)
         self.known_by_moments = not len(dataset.codes) and dataset.missing.complete and width <= _WIDEST
         self._counts: dict[tuple[int, ...], tuple[Contingency, list[np.ndarray]] | None] = {}
+        self._screened: dict[int, Statistics] = {}
         self._moments: list[Moments] = []
         if (
             self.known_by_moments
@@ -79,6 +80,26 @@ class Folds:
     def _ranges(self) -> np.ndarray:
         return np.array([ranges_of(self.dataset.take(rows)) for rows, _ in self._parts])
 
+    def screened(self, number: int) -> Statistics | None:
+        """A full sample for screening that several folds share, since it has no row that any holds out.
+
+        The folds form as few groups as leave rows enough outside each. None if that is a group a fold.
+        """
+        dataset, wanted = self.dataset, sample_rows(SCREENING_CELLS, len(self.dataset.names))
+        if dataset.weights is not None:
+            return None
+        for groups in range(2, len(self.folds)):
+            if dataset.length - max(self.sizes[first::groups].sum() for first in range(groups)) >= wanted:
+                break
+        else:
+            return None
+        if (group := number % groups) not in self._screened:
+            held_out = np.concatenate([fold.rows for fold in self.folds[group::groups]])
+            rows = np.delete(np.arange(dataset.length), held_out)
+            sample = dataset.take(rows[in_sample(np.arange(len(rows)), wanted / len(rows))])
+            self._screened.setdefault(group, Statistics(sample))
+        return self._screened[group]
+
     def counts(self, node: int, parents: Sequence[int]) -> tuple[Contingency, list[np.ndarray]] | None:
         """Of the whole table and of each fold, unless they are too large to keep."""
         if (key := (node, *parents)) not in self._counts:
@@ -112,6 +133,11 @@ class _Side(Statistics):
     @cached
     def ranges(self) -> np.ndarray:
         return self._folds.ranges(self._number, self._held_out)
+
+    @cached
+    def screened(self) -> Statistics:
+        shared = None if self._held_out else self._folds.screened(self._number)
+        return shared or Statistics(self.sample(SCREENING_CELLS))
 
     def sample(self, cells: int | None = None) -> Dataset:
         whole, share = self._folds.dataset, sample_rows(cells or SAMPLE_CELLS, len(self.names)) / self.rows

@@ -20,6 +20,13 @@ Fences = dict[int, tuple[float, float]]
 """By column: the lowest and highest value that is not gross."""
 
 
+class Bulk(NamedTuple):
+    """By column: its median, and how far from that a value is still likely. NaN if a sample cannot tell."""
+
+    medians: np.ndarray
+    reaches: np.ndarray
+
+
 class GrossRows(NamedTuple):
     places: np.ndarray
     """Where the rows stand in the user's table."""
@@ -29,13 +36,13 @@ class GrossRows(NamedTuple):
 
 
 def fences_of(
-    sample: Dataset, ranges: np.ndarray, by_chunk: Callable[..., list[np.ndarray]], idle: bool = False
+    bulk: Bulk, ranges: np.ndarray, by_chunk: Callable[..., list[np.ndarray]], idle: bool = False
 ) -> Fences:
     """For the columns that have a gross value. `ranges` and `by_chunk` speak for the whole table.
 
     With `idle`, also those that none of its values pass, for other rows whose `ranges` these are.
     """
-    medians, reaches = _reaches(sample)
+    medians, reaches = bulk
     suspects = np.flatnonzero(np.abs(ranges - medians).max(axis=0) > reaches).tolist()
     if not suspects:
         return {}
@@ -50,8 +57,7 @@ def fences_of(
     return fences
 
 
-def _reaches(sample: Dataset) -> tuple[np.ndarray, np.ndarray]:
-    """By column: its median, and how far from that its bulk makes a value likely. NaN if it cannot tell."""
+def bulk_of(sample: Dataset) -> Bulk:
     cells = np.array([numbers(sample, variable) for variable in range(len(sample.names))])
     cells = cells.take(sample.unit_rows(max(sample.length, _MOST_UNITS)), axis=1)
     seen = np.count_nonzero(~np.isnan(cells), axis=1)
@@ -65,7 +71,7 @@ def _reaches(sample: Dataset) -> tuple[np.ndarray, np.ndarray]:
     distances = np.sort(np.abs(cells - medians[:, None]))
     inner, outer = quantile(distances, _INNER), quantile(distances, _OUTER)
     with np.errstate(all="ignore"):  # A column that is mostly one value has no spread to judge by.
-        return medians, outer * np.maximum(outer / inner, _NORMAL_GROWTH) ** _REACH
+        return Bulk(medians, outer * np.maximum(outer / inner, _NORMAL_GROWTH) ** _REACH)
 
 
 def _doublings(bulks: dict[int, tuple[float, float]], dataset: Dataset) -> np.ndarray:

@@ -13,7 +13,7 @@ from pyscore.stats.contingency import Contingency, NumberedFamily
 from pyscore.stats.counts import Counts
 from pyscore.stats.em import em_moments
 from pyscore.stats.moments import Moments, centre, design, moments_of, widths_of
-from pyscore.stats.outliers import Fences, fences_of
+from pyscore.stats.outliers import Bulk, Fences, bulk_of, fences_of
 from pyscore.stats.recoding import Recoding
 from pyscore.stats.standardiser import Standardiser, standardiser_of
 from pyscore.stats.streamed import Summary, by_chunk, stream_counts, summarise
@@ -134,8 +134,17 @@ class Statistics:
         return self._summary[0].ranges if isinstance(self._source, Stream) else ranges_of(self.dataset)
 
     @cached
+    def screened(self) -> "Statistics":
+        """The rows that show what the columns are like. Folds may share them, and all that they show."""
+        return Statistics(self.sample(SCREENING_CELLS))
+
+    @cached
+    def bulk(self) -> Bulk:
+        return bulk_of(self.dataset)
+
+    @cached
     def fences(self) -> Fences:
-        return fences_of(self.sample(SCREENING_CELLS), self.ranges, self.by_chunk)
+        return fences_of(self.screened.bulk, self.ranges, self.by_chunk)
 
     @cached
     def _summary(self) -> tuple[Summary, tuple[str, ...]]:

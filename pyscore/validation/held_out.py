@@ -28,7 +28,6 @@ from pyscore.stats.outliers import Fences, fences_of, is_gross
 from pyscore.stats.recoding import Categories, Recoding
 from pyscore.stats.regression import prediction_errors
 from pyscore.stats.statistics import Statistics
-from pyscore.stats.survey import SCREENING_CELLS
 from pyscore.validation.fitting import arcs_to_fit
 from pyscore.validation.learner import Learner, needs_equivalence, quietly_recoded
 from pyscore.validation.prediction import Target, row_losses
@@ -105,9 +104,7 @@ class Split:
         if not watched:
             return {}
         training = self.training
-        found = fences_of(
-            training.sample(SCREENING_CELLS), self.held_out.ranges, training.by_chunk, idle=True
-        )
+        found = fences_of(training.screened.bulk, self.held_out.ranges, training.by_chunk, idle=True)
         return {at: found[at] for at in watched if at in found and at not in training.fences}
 
 

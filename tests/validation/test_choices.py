@@ -12,6 +12,7 @@ from pyscore.cli import main
 from pyscore.stats.folds import Fold, Folds
 from pyscore.stats.statistics import Statistics
 from pyscore.validation import held_out
+from pyscore.validation.folds import make_folds
 from tests.validation.tables import DAG, XY, awkward, table, without
 
 FOLDS = np.arange(600).reshape(3, 200)
@@ -153,6 +154,24 @@ def test_a_fold_is_surveyed_as_a_table_of_its_rows_without_copying_them():
     np.testing.assert_array_equal(training.ranges, alone.ranges)
     np.testing.assert_array_equal(training.sample(1).values, alone.sample(1).values)
     assert "dataset" not in vars(training)
+
+
+@pytest.mark.parametrize(("rows", "samples"), [(2100, 10), (3000, 4), (5000, 2)])
+def test_folds_share_a_full_sample_that_has_none_of_their_held_out_rows(rows, samples):
+    dataset = ps.Table(np.arange(rows)[:, None] + np.full(100, 0.5)).prepare()
+    [folds] = make_folds(dataset, 10, 1, None, 0)
+    screened = [folds.sides(number)[0].screened for number in range(10)]
+    assert len(set(screened)) == samples
+    for own, fold in zip(screened, folds.folds, strict=True):
+        assert own.length > 1880 and not np.isin(own.dataset.column(0) - 0.5, fold.rows).any()
+
+
+@pytest.mark.filterwarnings("ignore:Some")
+def test_folds_that_share_a_sample_each_find_their_own_errors():
+    data = np.random.default_rng(0).normal(size=(4400, 70))
+    data[0, 0] = 999
+    result = ps.cross_validate(data, ps.Graph(nodes=ps.Table(data).names), folds=np.split(np.arange(4400), 4))
+    assert [type(score) for score in result.scores] == [ps.SemBic, *[ps.MixedBic] * 3]
 
 
 def test_clean_rows_are_assessed_by_their_moments_as_under_the_plain_score(monkeypatch):

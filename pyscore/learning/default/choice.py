@@ -51,7 +51,7 @@ class Default:
     def __init__(self, statistics: Statistics, equivalent: bool = False) -> None:
         self.statistics, self._names = statistics, statistics.names
         if statistics.has_rows and not statistics.missing.per_family:
-            found = statistics.remembered(examine, lambda: examine(statistics))
+            found = examine(statistics)
             self.findings = replace(found, curved=[], grouped=False) if equivalent else found
             self.score, reason = self._examined_score()
         else:

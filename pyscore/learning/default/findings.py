@@ -64,10 +64,18 @@ def undecided(statistics: Statistics) -> np.ndarray:
 
 
 def examine(statistics: Statistics) -> Findings:
-    roles, levelled, open_ = declared_roles(statistics), statistics.discrete, undecided(statistics)
-    if levelled.all() and not (open_ | (roles == Role.ORDINAL)).any():
+    roles = declared_roles(statistics)
+    if statistics.discrete.all() and not (undecided(statistics) | (roles == Role.ORDINAL)).any():
         return Findings(roles.tolist())
-    sample, fences = statistics.sample(SCREENING_CELLS), statistics.fences
+    return statistics.screened.remembered(
+        (examine, *statistics.fences.items()), lambda: _examined(statistics)
+    )
+
+
+def _examined(statistics: Statistics) -> Findings:
+    """Of the rows, it sees only the screened ones and the fences."""
+    roles, levelled, open_ = declared_roles(statistics), statistics.discrete, undecided(statistics)
+    sample, fences = statistics.screened.dataset, statistics.fences
     rows = sample.unit_rows(max(sample_rows(SCREENING_CELLS, len(roles)), sample.length))
     if len(rows) < LEAST_ROWS:
         return Findings(roles.tolist())
