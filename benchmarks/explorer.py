@@ -1,4 +1,4 @@
-"""Seconds from a key press on the penalty slider to the repainted graph, in Firefox against JupyterLab."""
+"""Seconds from a key press on a slider, or a click on a level, to the repainted page, in Firefox."""
 
 import statistics
 import sys
@@ -28,10 +28,27 @@ await drawn;
 await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
 return (performance.now() - start) / 1000;
 """
+# Each click sets a level of another node, beside the evidence so far.
+OBSERVE = """
+await new Promise((done) => setTimeout(done, 150 + 17 * Math.random()));
+const count = () => document.querySelectorAll(".ps-evidence .ps-rule").length;
+const before = count(), level = document.querySelectorAll(".ps-tile")[before].querySelector(".ps-level");
+const drawn = new Promise((done) =>
+  new MutationObserver((_, observer) => count() > before && done(observer.disconnect()))
+    .observe(document.querySelector(".ps-panel"), { childList: true }));
+const start = performance.now();
+level.click();
+await drawn;
+await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+return (performance.now() - start) / 1000;
+"""
 
 
 def measure(seed):
-    """The median over `CHANGES` presses, for each data set with its true graph and with none."""
+    """The median over `CHANGES` presses, for each data set with its true graph and with none.
+
+    A search is timed to its first answer. `"auto"` goes on to improve that.
+    """
     seconds = {}
     with open_lab() as lab:
         lab.run(f"import sys\nsys.path.append({str(HERE)!r})\nimport networks")
@@ -39,8 +56,15 @@ def measure(seed):
             lab.run(f"data, truth = {source.format(seed=seed)}")
             for task, arguments in (("re-score", "data, truth"), ("learn again", "data")):
                 lab.explore(arguments)
-                lab.find(".ps-point")  # The path is traced once, and is then redrawn with each change.
+                lab.value("w.wait() and None")
                 seconds[f"{task}: {name}"] = statistics.median(lab.script(PRESS) for _ in range(CHANGES))
+            if "alarm" in name:
+                lab.explore("data, truth")
+                lab.press("Ask")
+                lab.find(".ps-level")
+                seconds[f"set evidence: {name}"] = statistics.median(
+                    lab.script(OBSERVE) for _ in range(CHANGES)
+                )
     return seconds
 
 

@@ -82,7 +82,8 @@ def widget(seed, quick):
     import explorer
 
     for what, seconds in explorer.measure(seed).items():
-        yield Figure(f"Explorer: {what}", f"{seconds * 1e3:.0f} ms", "200 ms" if "learn" in what else "50 ms")
+        target = "200 ms" if "learn" in what else "100 ms" if "evidence" in what else "50 ms"
+        yield Figure(f"Explorer: {what}", f"{seconds * 1e3:.0f} ms", target)
 
 
 CASES = [command_line, plain_r, widget]

@@ -27,6 +27,9 @@ _BAR_AFTER = 1.0  # seconds; a bar for a shorter job would only flicker
 
 _enclosing_stop: ContextVar[np.ndarray | None] = ContextVar("enclosing_stop", default=None)
 _cancel: ContextVar[threading.Event | None] = ContextVar("cancel", default=None)
+Report = Callable[[int, int | None], None]
+"""Takes the steps that are done, and their total if it is known."""
+_report: ContextVar[Report | None] = ContextVar("report", default=None)
 
 
 class Cancelled(Exception):
@@ -34,12 +37,13 @@ class Cancelled(Exception):
 
 
 @contextmanager
-def cancelled_by(event: threading.Event) -> Iterator[None]:
-    """Jobs inside this block show no progress bar, and raise `Cancelled` once the event is set."""
-    token = _cancel.set(event)
+def cancelled_by(event: threading.Event, report: Report | None = None) -> Iterator[None]:
+    """Jobs inside this block raise `Cancelled` once the event is set. They `report`, and show no bar."""
+    token, report_token = _cancel.set(event), _report.set(report)
     try:
         yield
     finally:
+        _report.reset(report_token)
         _cancel.reset(token)
 
 
@@ -147,6 +151,8 @@ class Job:
         if (cancel := _cancel.get()) is not None:
             if cancel.is_set():
                 raise Cancelled
+            if self._label and not self._nested and (report := _report.get()):
+                report(int(self.steps[0]), self._total)
         elif self._label and elapsed > _BAR_AFTER and ("ipykernel" in sys.modules or sys.stderr.isatty()):
             if self._bar is None:
                 from tqdm import tqdm

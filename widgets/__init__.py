@@ -1,6 +1,7 @@
 """The Jupyter explorer: move a parameter and watch the graph answer."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from importlib.util import find_spec
 from typing import Any
 
@@ -8,6 +9,7 @@ if find_spec("anywidget") is None:
     raise ImportError("The explorer needs anywidget. Install it with: pip install 'pyscore-bn[widgets]'")
 
 from pyscore.widgets.explorer import Explorer
+from pyscore.widgets.pinned import REFERENCE, checked_pin
 from pyscore.widgets.scenario import first_scenario
 
 __all__ = ["Explorer", "explore"]
@@ -18,7 +20,7 @@ def explore(
     graph: Any = None,
     score: Any = None,
     *,
-    method: str = "boss",
+    method: str = "auto",
     knowledge: Any = None,
     seed: int = 0,
     reference: Any = None,
@@ -30,4 +32,7 @@ def explore(
     reference: a graph to measure distances from, such as the truth.
     others: more graphs, by name, to rank beside the one on screen.
     """
-    return Explorer(first_scenario(data, graph, score, method, knowledge, seed), reference, others or {})
+    scenario = first_scenario(data, graph, score, method, knowledge, seed)
+    graphs = {**({} if reference is None else {REFERENCE: reference}), **(others or {})}
+    pins = {str(name): checked_pin(name, one, scenario.table.names) for name, one in graphs.items()}
+    return Explorer(replace(scenario, pins=pins))

@@ -1,186 +1,70 @@
-"""A control for each parameter of a score, made from its declaration."""
+"""The menus of score and method, and the fields of the score that is shown."""
 
-import math
 from collections.abc import Callable
 from functools import partial
-from html import escape
 from typing import Any
 
 import ipywidgets as ui
 
 from pyscore.scores import Score
-from pyscore.scores.parameters import Choice, Columns, Number, Parameter, Switch
+from pyscore.scores.parameters import Columns
 from pyscore.search.methods import METHODS
+from pyscore.validation.tuning import usual_parameter
+from pyscore.widgets.fields import Field, Send, field_for
+from pyscore.widgets.scenario import Scenario
 
 KEEP_FIXED = "keep"
-NOTCHES = 100  # About one for every two pixels of a slider.
-_LIST_ROWS = 8
-Send = Callable[[Any], None]
-
-
-def _help(parameter: Parameter[Any]) -> ui.HTML:
-    alias = f"Tetrad: <code>{escape(parameter.tetrad)}</code>" if parameter.tetrad else ""
-    return ui.HTML(f"{escape(parameter.help)} <span>{alias}</span>").add_class("ps-help")
-
-
-class Field(ui.VBox):
-    """A titled input. It reports what the user enters, and stays silent about what `show` sets."""
-
-    def __init__(self, name: str, entry: ui.Widget, send: Send, about: Parameter[Any] | None = None) -> None:
-        self.name, self.entry, self._on_entry = name, entry, send
-        self._shown = entry.value
-        entry.observe(self._entered, "value")
-        # The description names the input for screen readers; the style sheet makes it the title.
-        entry.description = name.replace("_", " ").capitalize()
-        self._about = [_help(about)] if about else []
-        super().__init__([entry, *self._about], _dom_classes=["ps-field", f"ps-field-{name}"])
-
-    def show(self, value: Any) -> None:
-        self._shown = self.entry.value = value
-
-    def _entered(self, change: Any) -> None:
-        if change.new != self._shown:
-            self._shown = change.new
-            self._on_entry(self._parsed(change.new))
-
-    def _parsed(self, entered: Any) -> Any:
-        return entered
-
-
-class TextField(Field):
-    """Text rather than a number box, so that the parameter itself words what is wrong with an entry."""
-
-    def __init__(self, parameter: Parameter[Any], send: Send) -> None:
-        entry = ui.Text(continuous_update=False, placeholder="auto" if parameter.default is None else "")
-        super().__init__(parameter.name, entry, send, parameter)
-
-    def show(self, value: Any) -> None:
-        super().show("" if value is None else str(value).removesuffix(".0"))
-
-    def _parsed(self, entered: str) -> Any:
-        try:
-            return float(entered)
-        except ValueError:
-            return entered.strip() or None
-
-
-class SliderField(TextField):
-    """The slider counts notches. One of floats would round a typed value and send it back as a change."""
-
-    def __init__(self, parameter: Number, send: Send) -> None:
-        super().__init__(parameter, send)
-        self._ends, self._notch = parameter.slider, 0
-        self.logarithmic = parameter.slider[0] > 0
-        self.slider = ui.IntSlider(max=NOTCHES, readout=False, tooltip=self.entry.description)
-        self.slider.observe(self._slider_moved, "value")
-        self.children = (self.entry, self.slider, *self._about)
-
-    def show(self, value: Any) -> None:
-        super().show(value)
-        self._notch = min(range(NOTCHES + 1), key=lambda notch: abs(self._value_at(notch) - value))
-        self.slider.value = self._notch
-
-    def _value_at(self, notch: int) -> float:
-        (low, high), share = self._ends, notch / NOTCHES
-        value = low * math.pow(high / low, share) if self.logarithmic else low + (high - low) * share
-        return min(max(float(f"{value:.3g}"), low), high)
-
-    def _slider_moved(self, change: Any) -> None:
-        if change.new != self._notch:
-            self._notch = change.new
-            self._on_entry(self._value_at(change.new))
-
-
-class SwitchField(Field):
-    """It holds words, since a menu takes None to mean that nothing is chosen."""
-
-    _WORDS = ("auto", "yes", "no")
-    _VALUES = (None, True, False)
-
-    def __init__(self, parameter: Switch, send: Send) -> None:
-        super().__init__(parameter.name, ui.Dropdown(options=self._WORDS), send, parameter)
-
-    def show(self, value: Any) -> None:
-        super().show(self._WORDS[self._VALUES.index(value)])
-
-    def _parsed(self, entered: str) -> Any:
-        return self._VALUES[self._WORDS.index(entered)]
-
-
-class ColumnsField(Field):
-    """Folded away, since the default fills these in. Its title says how many columns are chosen."""
-
-    _NONE, _ALL = 0, 1  # Numbers, which no column's name can equal.
-
-    def __init__(self, parameter: Columns, send: Send, columns: tuple[str, ...]) -> None:
-        self._columns, self._ticked = set(columns), set[Any]()
-        options: list[tuple[str, Any]] = [("(none)", self._NONE), *((name, name) for name in columns)]
-        if parameter.default is None:
-            options.insert(1, ("(all that apply)", self._ALL))
-        entry = ui.SelectMultiple(options=options, rows=min(len(options), _LIST_ROWS))
-        super().__init__(parameter.name, entry, send, parameter)
-        self.children: tuple[ui.Widget, ...]
-        self.fold = ui.Accordion([ui.VBox(self.children)])
-        self.children = (self.fold,)
-
-    def show(self, value: Any) -> None:
-        names = tuple(filter(self._columns.__contains__, value or ()))
-        super().show(names or (self._ALL if value is None else self._NONE,))
-        self._ticked = set(self._shown)
-        count = "all that apply" if value is None else f"{len(names):,}" if names else "none"
-        self.fold.titles = (f"{self.entry.description}: {count}",)
-
-    def _parsed(self, entered: tuple[Any, ...]) -> Any:
-        new = set(entered) - self._ticked
-        if self._ALL in new:
-            return None
-        return [] if self._NONE in new else [name for name in entered if isinstance(name, str)]
-
-
-def field_for(parameter: Parameter[Any], send: Send, columns: tuple[str, ...]) -> Field:
-    match parameter:
-        case Columns():
-            return ColumnsField(parameter, send, columns)
-        case Number():
-            return SliderField(parameter, send)
-        case Switch():
-            return SwitchField(parameter, send)
-        case Choice():
-            return Field(parameter.name, ui.Dropdown(options=parameter.choices), send, parameter)
-    return TextField(parameter, send)
 
 
 class Controls(ui.VBox):
-    """`fields` holds "score", "graph" and the parameters of the score that is shown."""
+    """`fields` holds "score", "graph" and the parameters. All of those but the main one are folded away."""
 
     def __init__(self, set_score: Send, set_method: Send, set_parameter: Callable[[str, Any], None]) -> None:
         super().__init__(_dom_classes=["ps-controls"])
         self._set_parameter = set_parameter
         self._scores: dict[type[Score], Score] = {}
+        self._offered: dict[tuple[Any, ...], list[type[Score]]] = {}
         self._fields: dict[tuple[type[Score], tuple[str, ...]], list[Field]] = {}
         methods = {"keep it fixed": KEEP_FIXED} | {f"learn by {method}": method for method in METHODS}
         self._score = Field("score", ui.Dropdown(), lambda kind: set_score(self._scores.get(kind, kind)))
         self._method = Field("graph", ui.Dropdown(options=methods), set_method)
+        self._folded = ui.VBox(_dom_classes=["ps-folded"])
+        self.fold = ui.Accordion([self._folded], _dom_classes=["ps-more"])
+        self.fields: dict[str, Field] = {}
 
-    @property
-    def fields(self) -> dict[str, Field]:
-        return {field.name: field for field in self.children}
+    def show(self, scenario: Scenario) -> None:
+        score = scenario.score
+        self._show_menu(scenario)
+        self._method.show(scenario.search.method if scenario.graph is None else KEEP_FIXED)
+        parameters = self._parameter_fields(score, scenario.columns)
+        for field in parameters:
+            field.show(getattr(score, field.name))
+        self.fields = {field.name: field for field in (self._score, self._method, *parameters)}
+        main, rest = parameters[:1], parameters[1:]
+        changed = sum(getattr(score, one.name) != score.parameters[one.name].default for one in rest)
+        self._folded.children = rest
+        self.fold.titles = (f"More parameters ({changed} set)" if changed else "More parameters",)
+        self.children = (self._score, self._method, *main, *([self.fold] if rest else []))
 
-    def show(self, score: Score, method: str, offered: list[type[Score]], columns: tuple[str, ...]) -> None:
-        kind, menu = type(score), self._score.entry
-        self._scores[kind] = score
-        options = tuple((one.__name__, one) for one in dict.fromkeys([*offered, kind]))
+    def _show_menu(self, scenario: Scenario) -> None:
+        kind, menu, key = type(scenario.score), self._score.entry, (scenario.table, scenario.columns)
+        self._scores[kind] = scenario.score
+        if key not in self._offered:
+            self._offered = {key: scenario.fitting_scores()}
+        options = tuple((one.__name__, one) for one in dict.fromkeys([*self._offered[key], kind]))
         if menu.options != options:
             # New options select their first.
             self._score._shown, menu.options = options[0][1], options
         self._score.show(kind)
-        self._method.show(method)
         menu.tooltip = (kind.__doc__ or "").partition("\n")[0]
-        if (kind, columns) not in self._fields:
-            lists_last = sorted(kind.parameters.values(), key=lambda one: isinstance(one, Columns))
-            self._fields[kind, columns] = [
-                field_for(one, partial(self._set_parameter, one.name), columns) for one in lists_last
+
+    def _parameter_fields(self, score: Score, columns: tuple[str, ...]) -> list[Field]:
+        if (key := (type(score), columns)) not in self._fields:
+            main = usual_parameter(score)
+            ordered = sorted(
+                score.parameters.values(), key=lambda one: (one.name != main, isinstance(one, Columns))
+            )
+            self._fields[key] = [
+                field_for(one, partial(self._set_parameter, one.name), columns) for one in ordered
             ]
-        for field in self._fields[kind, columns]:
-            field.show(getattr(score, field.name))
-        self.children = (self._score, self._method, *self._fields[kind, columns])
+        return self._fields[key]

@@ -19,14 +19,14 @@ MOST_EXACT_DISCRETE = 20  # Time sets this: each of the 2^V sets is counted from
 USUAL_RESTARTS = 1  # A second start runs on a second core, and makes a bad local optimum rare.
 AUTO_RESTARTS = 10
 AUTO_EFFORT = 1.2e7  # Some seconds. Where one run takes longer, the default spares the user ten of them.
-_ALWAYS_EXACT = 12  # variables, which have under 25,000 families
+ALWAYS_EXACT = 12  # variables, which have under 25,000 families
 _EXACT_SECONDS = 3.0  # what a user will wait for the certainty
 _MOST_AUTO_BOSS = 5000  # variables; each of its chains then holds 100 MB and more
 
 
 def automatic(size: int, max_parents: int, seconds: float, discrete: bool, equivalent: bool) -> str:
     """`seconds` is an estimate for a small family, so the choice depends on the data's size alone."""
-    if size <= _ALWAYS_EXACT:
+    if size <= ALWAYS_EXACT:
         return "exact"
     if size <= (MOST_EXACT_DISCRETE if discrete else MOST_VARIABLES["exact"]):
         families = size * sum(math.comb(size - 1, k) for k in range(max_parents + 1))

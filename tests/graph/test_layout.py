@@ -6,6 +6,8 @@ import random
 import pytest
 
 from pyscore.graph import Graph
+from pyscore.graph.drawing.labels import LONGEST_LABEL, short_labels
+from pyscore.graph.drawing.neighbourhood import arrange_around
 from pyscore.graph.drawing.scene import arrange
 
 NAMES = [f"node{'x' * (at % 7)}{at}" for at in range(40)]
@@ -47,3 +49,31 @@ def test_reversing_an_edge_moves_the_smaller_side():
     home = arrange(Graph(edges))
     spots = arrange(Graph([("b", "a"), *edges[1:]]), home).spots
     assert [node for node in "abcde" if spots[node].layer != home.spots[node].layer] == ["a"]
+
+
+def test_a_small_dense_graph_is_as_wide_as_it_is_high():
+    _, _, width, height = arrange(Graph(itertools.combinations("abcdefghi", 2))).frame
+    assert width >= height
+
+
+def test_many_neighbours_stand_in_two_columns():
+    names = [f"a name of some length, no {at}" for at in range(21)]
+    star = Graph([(name, "hub") for name in names[:9]] + [("hub", name) for name in names[9:]])
+    scene = arrange_around(star, "hub", star.nodes)
+    assert scene.frame[2] < 600 and scene.depth == 12
+    assert all(scene.boxes[tail].top < scene.boxes[head].top for tail, head in star.edges)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_no_two_labels_are_alike(seed):
+    rng = random.Random(seed)
+    parts = ["a" * 14, "a" * 7, "b", "…", "c" * 15]
+    names = list({"".join(rng.choices(parts, k=rng.randint(1, 6))) for _ in range(300)})
+    labels = short_labels(names)
+    assert len(set(labels.values())) == len(names)
+    assert all(labels[name] == name for name in names if len(name) <= LONGEST_LABEL)
+
+
+def test_labels_keep_the_part_that_differs():
+    names = [f"household_survey_wave_{wave}_self_reported_monthly_total" for wave in (1, 12)]
+    assert list(short_labels(names).values()) == ["…wave_1_self_…", "…wave_12_self_…"]

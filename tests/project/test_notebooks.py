@@ -30,11 +30,12 @@ def test_the_tour(executed):
     from nbconvert import HTMLExporter
 
     notebook = executed("tour.ipynb")
-    assert "ps.learn(data, ps.SemBic(penalty_discount=12.0), method='boss'" in text(notebook.cells[-1])
+    assert "ps.learn(data, ps.SemBic(penalty_discount=12.0), method='auto'" in text(notebook.cells[-1])
     [cell] = [cell for cell in notebook.cells if "explore(" in cell.source]
     widget, still = (output["data"] for output in cell.outputs if "data" in output)
     assert "application/vnd.jupyter.widget-view+json" in widget
     assert all(f">{node}</text>" in still["image/svg+xml"] for node in ps.example()[1].nodes)
+    assert 'data-mark="required"' in still["image/svg+xml"]  # A later cell required an edge.
     assert (
         b64encode(still["image/svg+xml"].encode()).decode() in HTMLExporter().from_notebook_node(notebook)[0]
     )

@@ -14,6 +14,7 @@ from pathlib import Path
 from tests import ROOT
 
 PATIENCE = 180  # seconds; a first run compiles, perhaps on a busy machine
+WINDOW = (1400, 1400)
 
 # All that Firefox would otherwise fetch by itself, beyond what geckodriver turns off.
 QUIET = {
@@ -110,7 +111,7 @@ class Lab:
             "return [...document.querySelectorAll(arguments[0])].map((e) => e.textContent)", selector
         )
 
-    def drag(self, *selectors):
+    def drag(self, *selectors, pause=0):
         """Press on the first element and let go on the last. A path is met halfway along."""
         from selenium.webdriver import ActionChains
 
@@ -124,11 +125,25 @@ class Lab:
             actions.pointer_action.move_to_location(*self.script(middle, self.find(selector)))
             if position == 0:
                 actions.pointer_action.pointer_down()
-        actions.pointer_action.pointer_up()
+        actions.pointer_action.pause(pause).pointer_up()
         actions.perform()
 
     def click(self, selector):
         self.drag(selector)
+
+    def double_click(self, selector, pause):
+        from selenium.webdriver import ActionChains
+
+        ActionChains(self.browser, duration=0).click(self.find(selector)).pause(pause).click().perform()
+
+    def in_sight(self, selector):
+        """Whether the middle of the element is what one sees at that place."""
+        return self.script(
+            """const element = document.querySelector(arguments[0]), box = element.getBoundingClientRect();
+            const seen = document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2);
+            return element.contains(seen);""",
+            selector,
+        )
 
     def press(self, label):
         """Click the explorer's button with this label."""
@@ -213,7 +228,7 @@ def _firefox(folder):
     browser = webdriver.Firefox(
         options, webdriver.FirefoxService(shutil.which("geckodriver"), env=environment)
     )
-    browser.set_window_size(1320, 1250)
+    browser.set_window_size(*WINDOW)
     browser.set_script_timeout(PATIENCE)
     browser.command_executor.client_config.timeout = PATIENCE
     return browser

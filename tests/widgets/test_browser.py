@@ -6,50 +6,10 @@ import sys
 import pytest
 
 import pyscore as ps
-from tests.widgets.lab import open_lab, until
+from tests.widgets.lab import until
+from tests.widgets.page import DATA, PENALTY, RIGHT, TRUTH, edge, node, shows, type_penalty
 
 pytestmark = pytest.mark.browser
-
-DATA, TRUTH = ps.example(300)
-RIGHT, ENTER, BACKSPACE = "\ue014", "\ue007", "\ue003"
-PENALTY = ".ps-field-penalty_discount"
-SCREEN = """
-const all = (selector) => [...document.querySelectorAll(selector)];
-const names = all(".ps-canvas .node title").map((title) => title.textContent);
-const pairs = (kind) =>
-  all(`.ps-canvas .${kind}`).map((line) => line.dataset.ends.split(" ").map((at) => names[at]));
-return [pairs("edge"), names, pairs("undirected"), all(".ps-total")[0].dataset.total];
-"""
-
-
-@pytest.fixture(scope="module")
-def lab():
-    with open_lab() as opened:
-        opened.run("data, truth = ps.example(300)")
-        yield opened
-
-
-def shows(lab, graph, score, data=DATA):
-    total = ps.score_graph(data, graph, score).total
-
-    def matches():
-        *parts, drawn_total = lab.script(SCREEN)
-        return ps.Graph(*parts) == graph and float(drawn_total) == pytest.approx(total, rel=1e-12)
-
-    until(matches, f"{graph!r} under {score!r}")
-    assert lab.texts(".ps-total") == [f"{total:,.2f}".replace("-", "−")]
-
-
-def node(name):
-    return f".ps-canvas [data-node='{TRUTH.nodes.index(name)}'] rect"
-
-
-def edge(*ends):
-    return f".ps-canvas [data-ends='{' '.join(str(TRUTH.nodes.index(end)) for end in ends)}'] path"
-
-
-def type_penalty(lab, text):
-    lab.find(f"{PENALTY} input").send_keys(BACKSPACE * 8, text, ENTER)
 
 
 def test_a_slider_scores_again(lab):
@@ -70,7 +30,7 @@ def test_a_slider_scores_again(lab):
 
 def test_a_typed_value_learns_again_and_marks_what_went(lab):
     lab.explore("data")
-    first, sparse = (ps.learn(DATA, ps.SemBic(penalty), "boss").cpdag for penalty in (2, 35))
+    first, sparse = (ps.learn(DATA, ps.SemBic(penalty)).cpdag for penalty in (2, 35))
     shows(lab, first, ps.SemBic())
     type_penalty(lab, "35")
     shows(lab, sparse, ps.SemBic(35))
@@ -103,8 +63,8 @@ def test_edges_are_edited_with_the_mouse(lab):
 def test_a_click_on_the_path_goes_there(lab):
     lab.explore("data")
     lab.click(".ps-point[data-value='16'] circle")
-    shows(lab, ps.learn(DATA, ps.SemBic(16), "boss").cpdag, ps.SemBic(16))
-    best = ps.tune(DATA, ps.SemBic(), method="boss", folds=5).best.penalty_discount
+    shows(lab, ps.learn(DATA, ps.SemBic(16)).cpdag, ps.SemBic(16))
+    best = ps.tune(DATA, ps.SemBic(16)).best.penalty_discount
     assert lab.texts(".ps-panel .ps-key") == ["penalty discount 16", f"recommended {best:g}"]
 
 
@@ -115,13 +75,13 @@ def test_pan_and_zoom_outlast_a_change(lab):
     lab.press("+")
     zoomed = lab.find(node("rain")).rect
     assert zoomed["width"] == pytest.approx(1.4 * start["width"], rel=0.03)
-    lab.drag(edge("moisture", "growth"), ".ps-zooms")
+    lab.drag(edge("moisture", "growth"), ".ps-headline .ps-total")
     panned = lab.find(node("rain")).rect
     assert panned["x"] < zoomed["x"] - 100
     type_penalty(lab, "3")
     shows(lab, TRUTH, ps.SemBic(3))
     assert lab.find(node("rain")).rect == panned
-    lab.value("w._handle('select', ['rain'])")
+    lab.value("from tests.widgets.driving import tell\ntell(w, 'select', 'rain')")
     lab.find(".ps-inspector b")
     until(lambda: lab.find(node("rain")).rect["x"] == pytest.approx(panned["x"], abs=1))
     lab.click(".ps-inspector .ps-close")
@@ -140,12 +100,20 @@ def test_names_stay_text_in_every_panel(lab):
     until(lambda: lab.texts(".ps-inspector b") == names[:1])
     for label, selector in (
         ("Code", "pre"),
+        ("Columns", ".ps-link"),
+        ("Ask", ".ps-tile"),
         ("Bootstrap", ".ps-primary"),
         ("Run 100 resamples", ".ps-strength"),
     ):
         lab.press(label)
         lab.find(f".ps-panel {selector}")
         assert not lab.texts(".planted")
+    lab.click(".ps-finder input")
+    assert lab.texts(".ps-found > *") == names
+    lab.find(".ps-finder input").send_keys("\ue00c")
+    lab.script("document.querySelector('.ps-strength').click()")
+    lab.find("[data-estimate]")
+    assert not lab.texts(".planted")
 
 
 def test_an_export_is_downloaded(lab):
@@ -208,6 +176,7 @@ def test_it_follows_the_theme_and_fetches_nothing_from_elsewhere(lab):
     inks = [lab.find(".ps-canvas text").value_of_css_property("fill")]
     lab.theme("JupyterLab Dark")
     inks.append(lab.find(".ps-canvas text").value_of_css_property("fill"))
+    lab.theme("JupyterLab Light")
     assert inks == ["rgb(0, 0, 0)", "rgb(255, 255, 255)"]
     fetched = lab.script("return performance.getEntriesByType('resource').map((entry) => entry.name)")
     assert fetched and all(address.startswith("http://127.0.0.1:") for address in fetched)
@@ -215,6 +184,8 @@ def test_it_follows_the_theme_and_fetches_nothing_from_elsewhere(lab):
 
 def test_a_list_of_columns_unfolds_and_scores_again(lab):
     lab.explore("data, truth, ps.MixedBic()")
+    assert not lab.find(".ps-field-ranked").is_displayed()
+    lab.find(".ps-more .jupyter-widget-Collapse-header").click()
     lab.find(".ps-field-ranked .jupyter-widget-Collapse-header").click()
     lab.find(".ps-field-ranked option[value='rain']").click()
     shows(lab, TRUTH, ps.MixedBic(ranked="rain"))

@@ -9,20 +9,11 @@ import pytest
 import pyscore as ps
 from pyscore.scores.parameters import Choice, Columns, Number, Switch
 from pyscore.widgets import explore
+from tests.widgets.driving import enter, send
 
 DATA, TRUTH = ps.example(300)
 CATEGORIES = {name: np.where(DATA[name].to_numpy() > 0, "high", "low") for name in DATA.columns}
 MIXED = DATA.to_dict() | {"rain": CATEGORIES["rain"]}
-
-
-def send(explorer, command, *values):
-    explorer.view._handle_custom_msg({"command": command, "values": list(values)}, [])
-    return explorer.wait().view
-
-
-def enter(explorer, name, value):
-    explorer.controls.fields[name].entry.value = value
-    explorer.wait()
 
 
 def titles(explorer, selector):
@@ -109,13 +100,13 @@ def test_a_refused_assignment_raises_and_changes_nothing():
     assert (explorer.score, explorer.graph) == (ps.SemBic(), TRUTH)
 
 
-def test_setting_the_graph_fixes_it_and_none_learns_on_its_columns():
+def test_setting_the_graph_fixes_it_and_none_learns_on_every_column():
     explorer = explore(DATA)
     explorer.graph = "[rain][growth|rain][moisture]"
     assert explorer.controls.fields["graph"].entry.value == "keep"
     assert explorer.result.total == ps.score_graph(DATA, "[rain][growth|rain][moisture]").total
     explorer.graph = None
-    assert explorer.wait().graph == ps.learn(DATA["rain", "growth", "moisture"], method="boss").cpdag
+    assert explorer.wait().graph == ps.learn(DATA).cpdag
 
 
 @pytest.mark.parametrize("data", [DATA, CATEGORIES])
@@ -145,7 +136,7 @@ def test_a_newer_change_cancels_a_search_and_its_result_never_shows():
     explorer = explore(DATA)
     explorer.observe(lambda change: seen.append(change.new.score), "result")
     explorer.score = ps.CustomScore(stuck)
-    older = explorer._searches._thread
+    older = explorer._runner.work._thread
     assert started.wait(180) and explorer.view.busy
     explorer.score = ps.SemBic(30)
     explorer.wait()
@@ -233,20 +224,22 @@ def test_a_node_shows_its_terms_and_its_best_legal_changes():
 def test_the_path_is_that_of_tune_and_follows_the_other_parameters():
     explorer = explore(DATA, score=ps.SemBic(5))
     send(explorer, "seen")
-    for score in (ps.SemBic(), ps.SemBic(structure_prior=0.1, singularity_lambda=1)):
-        explorer.score = score.replace(penalty_discount=5)
-        panel, tuned = explorer.wait().view.panel, ps.tune(DATA, score, method="boss", folds=5)
+    for score in (ps.SemBic(5), ps.SemBic(3), ps.SemBic(2), ps.SemBic(5, 0.1, singularity_lambda=1)):
+        explorer.score = score
+        panel, tuned = explorer.wait().view.panel, ps.tune(DATA, score)
         assert [(one["edges"], one["loss"]) for one in panel["trials"]] == [
             (trial.edges, trial.loss) for trial in tuned.trials
         ]
-        assert (panel["value"], panel["best"]) == (5, tuned.best.penalty_discount)
+        assert (panel["value"], panel["best"]) == (score.penalty_discount, tuned.best.penalty_discount)
 
 
 def test_strengths_show_only_for_the_score_that_gave_them():
     explorer = explore(DATA)
     send(explorer, "tab", "bootstrap")
     view = send(explorer, "run", "bootstrap")
-    assert [row[:4] for row in view.panel["rows"]] == ps.bootstrap(DATA, None, "boss", 100).edge_rows[::2]
+    rows, expected = view.panel["rows"], ps.bootstrap(DATA, None, "auto", 100).edge_rows
+    assert {(*row["edge"], row["joined"], row["direction"]) for row in rows} <= set(expected)
+    assert len(rows) == len(expected) / 2
     assert view.picture["widths"] == "bootstrap strength"
     enter(explorer, "penalty_discount", "9")
     assert "rows" not in view.panel and view.picture["widths"] == "score gain"

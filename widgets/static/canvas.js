@@ -1,27 +1,22 @@
-// The picture, with pan, zoom, selection, and dragging from node to node to add an edge.
+// The picture, the part of it that is in sight, and the selection.
 
 const LARGEST_FIT = 1.25; // A small graph that filled the view would dwarf the text around it.
+const LEGIBLE = 0.65; // The least zoom at which names can be read.
 const PADDING = 14; // Pixels, so that a selected node's outline is not cut off.
 const USUAL_WIDTH = 840; // Pixels of a notebook's output, which has no width yet when the height is chosen.
 
 class Canvas {
-  constructor(send) {
-    this.send = send;
-    this.element = html("div", {
-      class: "ps-canvas",
-      tabindex: 0,
-      onpointerdown: (event) => this.press(event),
-      onpointermove: (event) => this.move(event),
-      onpointerup: (event) => this.release(event),
-      onpointercancel: () => this.endDrag(),
-    });
-    this.element.addEventListener("wheel", (event) => this.wheel(event), { passive: false });
+  constructor() {
+    this.element = html("div", { class: "ps-canvas", tabindex: 0 });
     this.size = { width: 0, height: 0 };
     this.resizes = new ResizeObserver(([{ contentRect }]) => this.resize(contentRect));
     this.resizes.observe(this.element);
   }
 
-  draw({ svg, names }) {
+  draw({ svg, names, centre }) {
+    this.isNeighbourhood = centre !== null;
+    if (svg === this.markup) return;
+    this.markup = svg;
     const same = names.length === this.names?.length && names.every((name, at) => name === this.names[at]);
     this.names = names;
     // The nodes come last. Setting their text is slow, so they stay if none has moved.
@@ -42,12 +37,14 @@ class Canvas {
     }
     if (same && (this.steered || this.stillFits())) this.look(this.camera);
     else this.fit();
+    this.follow();
   }
 
   // As tall as the graph would like. It is asked once, since a page that shifts under a slider is hard to use.
   idealHeight() {
     const { width, height } = this.frame;
-    return Math.round(Math.min(680, Math.max(420, height * Math.min(1, USUAL_WIDTH / width) + 2 * PADDING)));
+    const least = this.names.length > 30 ? 560 : 420;
+    return Math.round(Math.min(680, Math.max(least, height * Math.min(1, USUAL_WIDTH / width) + 2 * PADDING)));
   }
 
   fitting() {
@@ -72,6 +69,43 @@ class Canvas {
     this.size = size;
     if (this.steered) this.look(kept);
     else this.fit();
+    this.follow();
+  }
+
+  // Brings a node to the middle at a legible size, and keeps it there until the user looks elsewhere.
+  goTo(name) {
+    this.followed = name;
+    this.follow();
+  }
+
+  follow() {
+    const middle = this.middleOf([this.followed]);
+    if (!middle || (!this.steered && this.fitting().zoom >= LEGIBLE && this.isNeighbourhood)) return;
+    this.steered = true;
+    this.look({ ...middle, zoom: Math.max(this.camera.zoom, 1) });
+  }
+
+  middleOf(names) {
+    const boxes = names.map((name) => this.nodeOf(name)?.querySelector("rect"));
+    if (!boxes.length || !boxes.every(Boolean)) return null;
+    const mean = (start, side) =>
+      boxes.reduce((sum, rect) => sum + rect[start].baseVal.value + rect[side].baseVal.value / 2, 0) / boxes.length;
+    return { x: mean("x", "width"), y: mean("y", "height") };
+  }
+
+  nodeOf(name) {
+    return this.svg.querySelector(`[data-node="${this.names.indexOf(name)}"]`);
+  }
+
+  panTo(camera) {
+    this.steered = true;
+    this.followed = null;
+    this.look(camera);
+  }
+
+  showAll() {
+    this.followed = null;
+    this.fit();
   }
 
   fit() {
@@ -86,23 +120,13 @@ class Canvas {
     this.svg.setAttribute("viewBox", `${camera.x - width / 2} ${camera.y - height / 2} ${width} ${height}`);
   }
 
-  zoom(factor, about = this.camera) {
+  zoom(factor, about = this.middleOf(this.chosen) ?? this.camera) {
+    this.followed = null;
     const { x, y, zoom } = this.camera;
     const wanted = Math.min(4, Math.max(this.fitting().zoom / 2, zoom * factor));
     const kept = zoom / wanted;
     this.steered = true;
     this.look({ x: about.x + (x - about.x) * kept, y: about.y + (y - about.y) * kept, zoom: wanted });
-  }
-
-  wheel(event) {
-    // Until the picture is clicked, the wheel scrolls the notebook.
-    if (!event.ctrlKey && !event.metaKey && !this.element.matches(":focus")) return;
-    event.preventDefault();
-    this.zoom(Math.exp(-Math.max(-100, Math.min(100, event.deltaY)) / 400), this.point(event));
-  }
-
-  point({ clientX, clientY }) {
-    return new DOMPoint(clientX, clientY).matrixTransform(this.svg.getScreenCTM().inverse());
   }
 
   // The names of the node or the edge's ends that an element is part of.
@@ -112,7 +136,7 @@ class Canvas {
   }
 
   select({ node, edge }) {
-    const chosen = edge ?? (node === undefined ? [] : [node]);
+    const chosen = (this.chosen = edge ?? (node === undefined ? [] : [node]));
     if (!chosen.length && !this.svg.classList.contains("ps-focused")) return;
     const near = new Set(chosen);
     for (const line of this.svg.querySelectorAll("[data-ends]")) {
@@ -131,50 +155,10 @@ class Canvas {
 
   // Thin lines are hard to hit. Their wide twins wait for a pointer, to keep redrawing quick.
   widen() {
+    if (this.widened) return;
     this.widened = true;
     for (const line of this.svg.querySelectorAll("[data-ends] > path:first-of-type")) {
       line.after(shape("path", { class: "ps-reach", d: line.getAttribute("d") }));
     }
-  }
-
-  press(event) {
-    if (event.button !== 0) return;
-    this.element.setPointerCapture(event.pointerId);
-    this.drag = { from: event, names: this.namesOf(event.target), start: this.point(event), camera: this.camera };
-  }
-
-  move(event) {
-    if (!this.widened) this.widen();
-    if (!this.drag) return;
-    const { from, names, start, camera } = this.drag;
-    const [dx, dy] = [event.clientX - from.clientX, event.clientY - from.clientY];
-    this.drag.moved ||= Math.hypot(dx, dy) > 4; // A hand moves a few pixels in a click.
-    if (!this.drag.moved) return;
-    if (names.length === 1) {
-      const end = this.point(event);
-      this.drag.band?.remove();
-      this.drag.band = shape("path", { class: "ps-band", d: `M${start.x} ${start.y}L${end.x} ${end.y}` });
-      this.svg.append(this.drag.band);
-    } else {
-      this.steered = true;
-      this.look({ ...camera, x: camera.x - dx / camera.zoom, y: camera.y - dy / camera.zoom });
-    }
-  }
-
-  release(event) {
-    if (!this.drag) return;
-    const { names, moved } = this.drag;
-    this.endDrag();
-    const under = this.element.getRootNode().elementFromPoint(event.clientX, event.clientY);
-    const target = this.element.contains(under) ? this.namesOf(under) : [];
-    if (!moved) this.send("select", ...names);
-    else if (names.length === 1 && target.length === 1 && target[0] !== names[0]) {
-      this.send("edit", "add", names[0], target[0]);
-    }
-  }
-
-  endDrag() {
-    this.drag?.band?.remove();
-    this.drag = null;
   }
 }

@@ -13,6 +13,18 @@ function put(element, ...children) {
   return element;
 }
 
+// Like `put`, but the focus passes to the new twin of the control that had it, with what was being typed.
+function repaint(element, ...children) {
+  const old = element.getRootNode().activeElement;
+  const hadFocus = element.contains(old);
+  put(element, children);
+  if (!hadFocus) return;
+  const identity = (control) => control.dataset.key ?? control.getAttribute("aria-label") ?? control.textContent;
+  const twin = [...element.querySelectorAll(old.tagName)].find((one) => identity(one) === identity(old));
+  if (twin && old.dataset.typing) Object.assign(twin, { value: old.value }).dataset.typing = true;
+  (twin ?? element.closest(".ps-view")).focus({ preventScroll: true });
+}
+
 function html(tag, attributes, ...children) {
   return fill(document.createElement(tag), attributes, children);
 }
@@ -38,6 +50,14 @@ function menu(title, options, choose) {
   return html("select", { "aria-label": title, onchange }, labels.map((label) => html("option", {}, label)));
 }
 
+function closer(onclick, title = "Close") {
+  return button("×", onclick, { class: "ps-close", title, "aria-label": title });
+}
+
+function fact(label, value, kind = "") {
+  return box(`ps-fact ${kind}`, html("span", {}, label), html("span", {}, value));
+}
+
 // The one way in for markup: pictures that pyscore drew, with their names already escaped.
 function parsePicture(svg) {
   const holder = document.createElement("div");
@@ -57,6 +77,15 @@ function change(value) {
   const sign = Math.abs(value) < 0.005 ? 0 : Math.sign(value);
   const text = ["−", "±", "+"][sign + 1] + number(Math.abs(value));
   return html("span", { class: `ps-change ${["ps-down", "", "ps-up"][sign + 1]}` }, text);
+}
+
+// For values of any size.
+function figure(value, digits = 4) {
+  return String(Number(value.toPrecision(digits))).replace("-", "−");
+}
+
+function percent(share) {
+  return `${Math.round(100 * share)}%`;
 }
 
 function counted(count, noun) {

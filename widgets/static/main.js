@@ -1,100 +1,164 @@
-// Puts the parts together, and redraws each when the kernel changes its trait.
+// Puts the parts together, and redraws each when the kernel changes a trait that it shows.
 
-const EXPORTS = [
-  ["SVG picture", ".svg"],
-  ["Tetrad graph", ".txt"],
-  ["DOT", ".dot"],
-  ["Edge list", ".csv"],
-  ["bnlearn model string", ".bn"],
-];
+const DISCONNECTED =
+  "Disconnected: this explorer's kernel is gone. Save still gives your work. Run the cell again, and Restore it.";
 
-function headline({ total, earlier, score, nodes, edges, undirected, marks }) {
-  const size = `${counted(nodes, "node")} · ${counted(edges, "edge")}`;
-  return [
-    box(
-      "ps-line",
-      html("span", { class: "ps-total", "data-total": total, "data-score": score, title: score }, number(total)),
-      earlier !== null && change(total - earlier),
-    ),
-    box(
-      "ps-line ps-hint",
-      html("span", {}, size),
-      undirected > 0 && html("span", { class: "ps-key ps-undirected" }, `${undirected} undirected`),
-      Object.entries(marks).map(([mark, count]) => html("span", { class: `ps-key ps-${mark}` }, `${count} ${mark}`)),
-    ),
-  ];
-}
+class Explorer {
+  constructor(model) {
+    this.model = model;
+    this.connected = true;
+    this.asker = Math.random().toString(36); // Of several views of one explorer, only one should download.
+    const send = (command, ...values) => this.connected && model.send({ command, values });
+    this.canvas = new Canvas();
+    new Gestures(this.canvas, send).listen();
+    this.actions = {
+      send,
+      goTo: (name) => {
+        send("select", name);
+        this.canvas.goTo(name);
+      },
+      showNeighbours: (name) => {
+        send("neighbours", name);
+        this.canvas.goTo(name ?? this.canvas.chosen[0]);
+      },
+      asking: { kind: "given", choose: (kind) => this.askAs(kind) },
+    };
+    const kinds = ["headline", "inspector", "error", "offline", "running", "legend", "remarks", "tabs", "panel"];
+    this.parts = Object.fromEntries(kinds.map((kind) => [kind, box(`ps-${kind}`)]));
+    this.root = this.build();
+  }
 
-function remarks({ required, forbidden, notes }, send) {
-  const rule = (kind) => (edge) =>
-    box(`ps-rule ps-${kind}`, `${kind} ${edge.join(" → ")}`, closer(() => send("edit", "free", ...edge), "Free"));
-  return [required.map(rule("required")), forbidden.map(rule("forbidden")), notes.map((note) => box("ps-note", note))];
-}
+  build() {
+    const { canvas, model, parts } = this;
+    const { send, goTo, showNeighbours } = this.actions;
+    parts.error.role = parts.offline.role = "alert";
+    parts.tabs.role = "tablist";
+    this.undo = button("Undo", () => send("undo"), { "data-repeats": true });
+    this.whole = button("Whole graph", () => showNeighbours(null));
+    const chooser = fileChooser(send);
+    const save = () =>
+      this.connected ? send("export", ".json", this.asker) : download("explorer.json", model.get("work"));
+    const tools = box(
+      "ps-actions",
+      this.undo,
+      button("Save", save, { class: "ps-save", title: "Download the graph, rules, pins and settings" }),
+      button("Restore", () => chooser.click(), { title: "Return to work that was saved" }),
+      menu("Export", EXPORTS, (ending) => send("export", ending, this.asker)),
+      chooser,
+    );
+    const zooms = html(
+      "div",
+      { class: "ps-zooms", "data-repeats": true },
+      button("+", () => canvas.zoom(1.4), { title: "Zoom in" }),
+      button("−", () => canvas.zoom(1 / 1.4), { title: "Zoom out" }),
+      button("Fit", () => canvas.showAll(), { title: "Show all that is drawn" }),
+      button("Tidy", () => send("tidy"), { title: "Lay the graph out afresh" }),
+      this.whole,
+    );
+    const bar = box("ps-toolbar", finder(() => model.get("picture").columns, goTo), zooms);
+    this.stage = box("ps-stage", box("ps-frame", bar, box("ps-sheet", canvas.element, parts.running)), parts.inspector);
+    const onkeydown = ({ key }) => key === "Escape" && send("select");
+    return html(
+      "div",
+      // Without the last, the notebook would take Enter, Escape and letters for its own shortcuts.
+      { class: "ps-view", tabindex: -1, onkeydown, "data-lm-suppress-shortcuts": true },
+      [parts.offline, box("ps-top", parts.headline, tools), parts.error, this.stage, parts.remarks],
+      [box("ps-bottom", parts.tabs, parts.legend), parts.panel],
+    );
+  }
 
-function download(name, text) {
-  const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
-  html("a", { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  askAs(kind) {
+    this.actions.asking.kind = kind;
+    this.paintPanel();
+  }
+
+  paintPicture() {
+    const picture = this.model.get("picture");
+    this.canvas.draw(picture);
+    this.whole.hidden = picture.centre === null;
+    const tiers = picture.tiers.some(Boolean) ? " · Circles: tiers" : "";
+    put(this.parts.legend, `Width: ${picture.widths}${tiers} · Drag between nodes to join them`);
+    decorate(this.canvas, picture, this.model.get("panel"));
+    this.paintCard();
+  }
+
+  paintCard() {
+    const [selection, picture, panel] = ["selection", "picture", "panel"].map((trait) => this.model.get(trait));
+    const [card, before] = [this.parts.inspector, JSON.stringify(this.canvas.chosen)];
+    this.canvas.select(selection);
+    repaint(card, inspector(selection, picture, panel, this.actions));
+    if (JSON.stringify(this.canvas.chosen) !== before) card.scrollTop = 0;
+  }
+
+  paintSummary() {
+    const summary = this.model.get("summary");
+    put(this.parts.headline, headline(summary));
+    repaint(this.parts.remarks, remarks(summary, this.actions.send));
+    this.undo.disabled = !summary.undo;
+  }
+
+  paintPanel() {
+    const [panel, body] = [this.model.get("panel"), this.parts.panel];
+    const sameTab = body.dataset.tab === panel.tab;
+    repaint(this.parts.tabs, tabBar(panel, this.actions.send));
+    repaint(body, panelBody(panel, this.actions));
+    body.dataset.tab = panel.tab;
+    body.classList.toggle("ps-updating", panel.tab === "ask" && Boolean(panel.updating));
+    if (!sameTab) body.scrollTop = 0;
+    if (sameTab && panel.tab !== "ask") return;
+    decorate(this.canvas, this.model.get("picture"), panel);
+    this.paintCard();
+  }
+
+  paintError() {
+    const text = this.model.get("error");
+    repaint(this.parts.error, text && [html("span", {}, text), closer(() => this.actions.send("dismiss"))]);
+    if (text) keepInSight(this.parts.error, this.stage);
+  }
+
+  // anywidget does not tell whether the kernel is there, but the model that it wraps does.
+  async checkConnection() {
+    const wrapped = await this.model.widget_manager?.get_model(this.model.get("identity")).catch(() => null);
+    this.connected = wrapped !== null && wrapped?.comm_live !== false;
+    put(this.parts.offline, !this.connected && DISCONNECTED);
+    const whole = this.root.closest(".ps-explorer");
+    whole?.classList.toggle("ps-disconnected", !this.connected);
+    whole?.querySelector(".ps-controls")?.toggleAttribute("inert", !this.connected);
+  }
 }
 
 function render({ model, el }) {
-  const send = (command, ...values) => model.send({ command, values });
-  const asker = Math.random().toString(36); // Of several views of one explorer, only one should download.
-  const canvas = new Canvas(send);
-  const [head, card, alert, legend, footer, tabs, body] = [
-    "ps-headline", "ps-inspector", "ps-error", "ps-legend ps-hint", "ps-remarks", "ps-tabs", "ps-panel",
-  ].map((kind) => box(kind));
-  alert.role = "alert";
-  tabs.role = "tablist";
-  const undo = button("Undo", () => send("undo"));
-  const tools = box(
-    "ps-actions",
-    undo,
-    button("Tidy", () => send("tidy"), { title: "Lay the graph out afresh" }),
-    menu("Export", EXPORTS, (ending) => send("export", ending, asker)),
-  );
-  const zooms = box(
-    "ps-zooms",
-    button("+", () => canvas.zoom(1.4), { title: "Zoom in" }),
-    button("−", () => canvas.zoom(1 / 1.4), { title: "Zoom out" }),
-    button("Fit", () => canvas.fit(), { title: "Show the whole graph" }),
-  );
-  const stage = box("ps-stage", box("ps-frame", canvas.element, zooms), card);
-  const root = box("ps-view", box("ps-top", head, tools), alert, stage, footer, box("ps-bottom", tabs, legend), body);
-  el.classList.add("ps-host");
+  const explorer = new Explorer(model);
+  const { root, canvas, parts, actions } = explorer;
   const still = `.${model.get("still_class")}`;
+  el.classList.add("ps-host");
   el.append(root, html("style", {}, `${still}, .jp-OutputArea-child:has(${still}) { display: none !important; }`));
 
+  const lifetime = new AbortController();
+  const whenFree = betweenClicks(root, lifetime.signal);
+  ignoreSecondClicks(root);
   const painters = {
-    picture(picture) {
-      canvas.draw(picture);
-      canvas.select(model.get("selection"));
-      put(legend, `Width: ${picture.widths} · Click to inspect · Drag between nodes to join them`);
-    },
-    summary(summary) {
-      put(head, headline(summary));
-      put(footer, remarks(summary, send));
-      undo.disabled = !summary.undo;
-    },
-    selection(selection) {
-      canvas.select(selection);
-      put(card, inspector(selection, model.get("picture").names, send));
-    },
-    panel(panel) {
-      put(tabs, tabBar(panel, send));
-      put(body, panelBody(panel, send));
-    },
-    error: (text) => put(alert, text && [html("span", {}, text), closer(() => send("dismiss"))]),
-    busy: (busy) => root.setAttribute("aria-busy", busy),
+    picture: () => explorer.paintPicture(),
+    summary: () => explorer.paintSummary(),
+    selection: () => explorer.paintCard(),
+    panel: () => explorer.paintPanel(),
+    error: () => explorer.paintError(),
+    running: () => showRunning(parts.running, model.get("running"), actions.send),
+    busy: () => root.setAttribute("aria-busy", model.get("busy")),
   };
   for (const [trait, paint] of Object.entries(painters)) {
-    model.on(`change:${trait}`, () => paint(model.get(trait)));
-    paint(model.get(trait));
+    model.on(`change:${trait}`, () => whenFree(paint));
+    paint();
   }
-  stage.style.setProperty("--height", `${canvas.idealHeight()}px`);
-  model.on("msg:custom", (file) => file.asker === asker && download(file.name, file.text));
-  send("seen");
-  return () => canvas.resizes.disconnect();
+  explorer.stage.style.setProperty("--height", `${canvas.idealHeight()}px`);
+  model.on("msg:custom", (file) => file.asker === explorer.asker && download(file.name, file.text));
+  model.on("comm_live_update", () => explorer.checkConnection());
+  explorer.checkConnection();
+  actions.send("seen");
+  return () => {
+    canvas.resizes.disconnect();
+    lifetime.abort();
+  };
 }
 
 export default { render };

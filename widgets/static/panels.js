@@ -2,6 +2,8 @@
 
 const TABS = {
   path: ["Path", pathPanel],
+  ask: ["Ask", askPanel],
+  columns: ["Columns", columnsPanel],
   compare: ["Compare", comparePanel],
   bootstrap: ["Bootstrap", bootstrapPanel],
   bnlearn: ["bnlearn", bnlearnPanel],
@@ -17,17 +19,25 @@ function tabBar({ tab, tabs }, send) {
   );
 }
 
-function panelBody(panel, send) {
-  if (panel.waiting) return box("ps-empty ps-waiting", panel.waiting);
-  if (panel.message) return box("ps-empty", panel.message);
-  if (panel.offer) {
-    const start = button(panel.offer, () => send("run", panel.tab), { class: "ps-primary" });
-    return box("ps-empty", html("span", { class: panel.failed && "ps-down" }, panel.failed ?? panel.about), start);
-  }
-  return panel.tab && [TABS[panel.tab][1](panel, send), panel.notes?.map((note) => box("ps-hint", note))];
+// What stands in for a study that has no result.
+function pending({ waiting, message, offer, failed, about }, start) {
+  if (waiting) return box("ps-empty ps-waiting", `${waiting}…`);
+  if (message) return box("ps-empty", message);
+  const words = html("span", { class: failed && "ps-down" }, failed ?? about);
+  return offer && box("ps-empty", words, button(offer, start, { class: "ps-primary" }));
 }
 
-function comparePanel({ cards }, send) {
+function panelBody(panel, actions) {
+  if (!panel.tab) return [];
+  return (
+    pending(panel, () => actions.send("run", panel.tab)) ?? [
+      TABS[panel.tab][1](panel, actions),
+      panel.notes?.map((note) => box("ps-hint", note)),
+    ]
+  );
+}
+
+function comparePanel({ cards }, { send }) {
   const card = ({ name, error, total, edges, distance, svg }, place) => {
     // Totals that print alike, to two places, share a rank.
     const rank = 1 + cards.filter((other) => other.total - total >= 0.005).length;
@@ -35,9 +45,9 @@ function comparePanel({ cards }, send) {
       "ps-title",
       !error && html("span", { class: "ps-rank" }, String(rank)),
       html("b", { title: name }, name ?? "on screen"),
-      name !== null && closer(() => send("unpin", name), "Unpin"),
+      name !== null && closer(() => send("unpin", name), `Unpin ${name}`),
     );
-    const body = error ?? [
+    const body = error ? [error, button("Open", () => send("open", name))] : [
       button(parsePicture(svg), () => send("open", name), {
         class: "ps-thumbnail",
         disabled: name === null,
@@ -51,22 +61,21 @@ function comparePanel({ cards }, send) {
   return box("ps-cards", cards.map(card), button("+ Pin this graph", () => send("pin"), { class: "ps-card ps-pin" }));
 }
 
-function bootstrapPanel({ rows, about }, send) {
-  const percent = (share) => `${Math.round(100 * share)}%`;
-  const row = ([tail, head, strength, direction, drawn]) =>
+function bootstrapPanel({ rows, about }, { send }) {
+  const row = ({ edge: [tail, head], joined, direction, drawn }) =>
     button(
       [
-        html("span", {}, `${tail} ${direction > 0.5 ? "→" : "—"} ${head}`),
-        html("i", { class: "ps-bar", style: `--share: ${percent(strength)}` }),
-        html("span", {}, percent(strength)),
+        html("span", {}, `${tail} ${drawn === "undirected" ? "—" : "→"} ${head}`),
+        html("i", { class: "ps-bar", style: `--share: ${percent(joined)}` }),
+        html("span", {}, percent(joined)),
+        html("span", { class: "ps-hint" }, direction !== null && `→ ${percent(direction)}`),
       ],
       () => (drawn ? send("select", tail, head) : send("edit", "add", tail, head)),
-      {
-        class: drawn ? "ps-strength" : "ps-strength ps-absent",
-        title: `This way round in ${percent(direction)} of them.${drawn ? "" : " Not in the graph: click to add."}`,
-      },
+      { class: drawn ? "ps-strength" : "ps-strength ps-absent", title: !drawn && "Not in the graph: click to add." },
     );
-  return [box("ps-strengths", rows.map(row)), box("ps-line ps-hint", `${about} Grey edges are not in the graph.`)];
+  const key =
+    "First the share that join the pair, then the share of those that point left to right (undirected counts half).";
+  return [box("ps-strengths", rows.map(row)), box("ps-hint", `${about} ${key} Grey edges are not in the graph.`)];
 }
 
 function bnlearnPanel({ agrees, text }) {

@@ -2,11 +2,11 @@
 
 const PLOT = { width: 340, height: 150, left: 46, right: 14, top: 10, bottom: 24 };
 
-function pathPanel({ parameter, value, logarithmic, trials, best, method, folds }, send) {
+function pathPanel({ parameter, value, logarithmic, trials, best, method, folds, partial, updating }, { send }) {
   const values = trials.map((trial) => trial.value);
   const warp = logarithmic && value > 0 && Math.min(...values) > 0 ? Math.log : (plain) => plain;
   const across = scale([...values, value].map(warp), PLOT.left + 8, PLOT.width - PLOT.right);
-  const go = (target) => send("set", parameter, target);
+  const go = (target) => send("learn", parameter, target);
   const axis = { x: (plain) => across(warp(plain)), value, best, go };
   const words = parameter.replaceAll("_", " ");
   return [
@@ -18,8 +18,10 @@ function pathPanel({ parameter, value, logarithmic, trials, best, method, folds 
     box(
       "ps-line",
       html("span", { class: "ps-key ps-current" }, `${words} ${value}`),
-      button(`recommended ${best}`, () => go(best), { class: "ps-key ps-best" }),
-      html("span", { class: "ps-hint" }, `Learned by ${method}, in ${folds} folds. Click a point to go there.`),
+      button(`recommended ${best}`, () => go(best), { class: "ps-key ps-best", "data-key": "best" }),
+      partial && html("span", { class: "ps-hint" }, `${value} is not yet among the values tried.`),
+      partial && !updating && button("Try it too", () => send("run", "path")),
+      html("span", { class: "ps-hint" }, `Learned by ${method}, in ${folds} folds. Click a point to learn there.`),
     ),
   ];
 }

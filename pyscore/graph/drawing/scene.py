@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from pyscore.graph.drawing.labels import short_labels
 from pyscore.graph.drawing.layout import NODE_GAP, Layout, Spot, lay_out, lay_out_near
 from pyscore.graph.edges import Edge, GraphParts, sorter, topological
 
@@ -15,7 +16,8 @@ from pyscore.graph.edges import Edge, GraphParts, sorter, topological
 HEIGHT = 26.0
 MARGIN = 12.0
 LEAST_GAP = 30.0
-LONGEST_LABEL = 28
+USUAL_WIDTH = 640.0
+MOST_STRETCH = 6.0
 
 Route = list[tuple[float, float]]
 
@@ -43,13 +45,16 @@ class Scene(NamedTuple):
         return len({spot.layer for spot in self.spots.values()})
 
 
-def arrange(graph: GraphParts, earlier: Scene | None = None) -> Scene:
-    """Parents above children. Given an `earlier` scene of the same nodes, as little as possible moves."""
+def arrange(graph: GraphParts, earlier: Scene | None = None, among: Sequence[str] = ()) -> Scene:
+    """Parents above children. Given an `earlier` scene of the same nodes, as little as possible moves.
+
+    For a part of a graph, `among` holds the nodes of the whole, which its labels must tell apart too.
+    """
     order = topological(graph.nodes, graph.edges) if earlier is None else _order_near(graph, earlier.spots)
     rank = {node: position for position, node in enumerate(order)}
     lines = [*graph.edges, *((a, b) if rank[a] < rank[b] else (b, a) for a, b in graph.undirected)]
     arcs = [(rank[tail], rank[head]) for tail, head in lines]
-    labels = [node if len(node) <= LONGEST_LABEL else node[: LONGEST_LABEL - 1] + "…" for node in order]
+    labels = list(map(short_labels(among or graph.nodes).__getitem__, order))
     sizes = [max(38, _text_width(label) + 18) for label in labels]
     if earlier is None:
         layout = _packed(sizes, arcs)
@@ -107,12 +112,14 @@ def _packed(sizes: list[float], arcs: Sequence[tuple[int, int]]) -> Layout:
         local = {node: position for position, node in enumerate(nodes)}
         own = {at: (local[tail], local[head]) for at, (tail, head) in enumerate(arcs) if tail in local}
         widths = [sizes[node] for node in nodes]
-        part = lay_out(widths, list(own.values()))
+        part = _stretched(lay_out(widths, list(own.values())), widths)
         parts.append((nodes, own, part, max(part.layer) + 1, *_extent(part, widths)))
     length = sum(depth * (right - left + NODE_GAP) for *_, depth, left, right in parts)
     # The whole comes out about twice as wide as it is high.
     limit = max(
-        640, math.sqrt(2 * length * (HEIGHT + LEAST_GAP)), *(right - left for *_, left, right in parts)
+        USUAL_WIDTH,
+        math.sqrt(2 * length * (HEIGHT + LEAST_GAP)),
+        *(right - left for *_, left, right in parts),
     )
     filled = [0.0] * len(sizes)
     whole = Layout([0.0] * len(sizes), [0] * len(sizes), [[] for _ in arcs])
@@ -126,6 +133,15 @@ def _packed(sizes: list[float], arcs: Sequence[tuple[int, int]]) -> Layout:
         for at, path in zip(own, part.paths, strict=True):
             whole.paths[at] = [points[point] for point in path]
     return whole
+
+
+def _stretched(layout: Layout, sizes: list[float]) -> Layout:
+    """A dense graph has a layer for nearly every node. Packed tight, its edges could not be told apart."""
+    left, right = _extent(layout, sizes)
+    bends = len(layout.x) - len(sizes)
+    wanted = min(1.6 * USUAL_WIDTH, USUAL_WIDTH * bends / len(sizes))
+    stretch = min(max(1.0, wanted / (right - left)), MOST_STRETCH)
+    return layout._replace(x=[stretch * x for x in layout.x])
 
 
 def _extent(layout: Layout, sizes: list[float]) -> tuple[float, float]:

@@ -1,0 +1,106 @@
+"""Keeping work, stopping it, and clicks that must count once, in Firefox."""
+
+import nbformat
+import pytest
+
+import pyscore as ps
+from pyscore.widgets import explore
+from tests.widgets.lab import until
+from tests.widgets.page import BACKSPACE, DATA, ENTER, PENALTY, SETUP, TRUTH, node, shows, type_penalty
+
+pytestmark = pytest.mark.browser
+
+EDITED = ps.Graph([*TRUTH.edges, ("rain", "pests")])
+
+
+def saved_by_button(lab):
+    path = lab.folder / "explorer.json"
+    path.unlink(missing_ok=True)
+    lab.press("Save")
+    until(lambda: path.exists() and path.read_text().endswith("}\n"))
+    return path
+
+
+def test_work_is_saved_and_restored_by_buttons(lab):
+    lab.explore("data, truth, ps.SemBic(3)")
+    lab.drag(node("rain"), node("pests"))
+    shows(lab, EDITED, ps.SemBic(3))
+    path = saved_by_button(lab)
+    lab.explore("data")
+    lab.find(".ps-top input[type='file']").send_keys(str(path))
+    shows(lab, EDITED, ps.SemBic(3))
+    lab.find(".ps-top input[type='file']").send_keys(str(lab.folder / "server.json"))
+    until(lambda: "server.json: The file is not a saved explorer" in lab.texts(".ps-error")[0])
+
+
+def test_a_saved_notebook_has_the_graph_on_screen(lab):
+    lab.explore("data, truth")
+    lab.drag(node("rain"), node("pests"))
+
+    def still():
+        lab.script("await notebook.context.save()")
+        return nbformat.read(lab.folder / "test.ipynb", 4).cells[0].outputs[-1]["data"]["image/svg+xml"]
+
+    until(lambda: "rain → pests" in still())
+    assert not lab.find("img[class^=ps-still]").is_displayed()
+
+
+def test_a_double_click_acts_once(lab):
+    lab.explore("data, truth, others={'a': truth, 'b': truth, 'c': truth}")
+    lab.double_click("[aria-label='Unpin a']", pause=0.25)
+    until(lambda: lab.value("list(w.pins)") == ["b", "c"])
+    lab.click(node("moisture"))
+    lab.double_click(".ps-inspector .ps-add", pause=0.25)
+    assert lab.value("len(w.graph.edges)") == len(TRUTH.edges) + 1
+    lab.press("Undo")
+    lab.press("Undo")
+    until(lambda: lab.value("list(w.pins)") == ["a", "b", "c"])
+
+
+def test_a_click_on_the_recommendation_counts_while_a_value_is_being_typed(lab):
+    lab.explore("data, ps.Graph(nodes=truth.nodes), ps.SemBic(16)")
+    best = ps.tune(DATA, ps.SemBic(16)).best
+    lab.find("button.ps-best")
+    lab.find(f"{PENALTY} input").send_keys(BACKSPACE * 8, "0.5")
+    lab.drag("button.ps-best", pause=0.4)
+    shows(lab, ps.learn(DATA, best).graph, best)
+
+
+def test_running_work_shows_its_progress_and_stops(lab):
+    lab.explore("survey(150)[0], method='boss'")
+    lab.press("Bootstrap")
+    lab.press("Run 100 resamples")
+    until(lambda: " of 100" in "".join(lab.texts("[data-work='bootstrap']")))
+    until(lambda: lab.in_sight("[data-work='bootstrap'] button"))
+    lab.click("[data-work='bootstrap'] button")
+    until(
+        lambda: lab.texts(".ps-primary") == ["Run 100 resamples"] and not lab.texts("[data-work='bootstrap']")
+    )
+
+
+def test_an_error_is_in_sight_of_a_scrolled_control_until_the_next_success(lab):
+    lab.browser.set_window_size(1400, 500)
+    lab.explore("data, truth")
+    lab.find(".ps-more .jupyter-widget-Collapse-header").click()
+    field = lab.find(".ps-field-effective_sample_size input")
+    lab.script("arguments[0].scrollIntoView({ block: 'start' })", field)
+    field.send_keys("many", ENTER)
+    until(lambda: "'many'" in lab.texts(".ps-error")[0] and lab.in_sight(".ps-error"))
+    assert not lab.in_sight(".ps-top")
+    type_penalty(lab, "3")
+    until(lambda: lab.texts(".ps-error") == [""])
+
+
+def test_after_a_restart_it_says_so_and_still_gives_the_work(lab):
+    lab.explore("data, truth")
+    lab.drag(node("rain"), node("pests"))
+    shows(lab, EDITED, ps.SemBic())
+    lab.value("w.wait() and None")
+    assert lab.texts(".ps-offline") == [""]
+    lab.script("await notebook.sessionContext.restartKernel()")
+    until(lambda: "Disconnected" in lab.texts(".ps-offline")[0])
+    path = saved_by_button(lab)
+    lab.run(SETUP)
+    explorer = explore(DATA)
+    explorer.restore(path)
+    assert explorer.graph == EDITED
