@@ -13,7 +13,7 @@ def short_labels(names: Sequence[str]) -> dict[str, str]:
     alike = defaultdict(list)
     for name in names:
         alike[_without_middle(name)].append(name)
-    labels = {}
+    labels: dict[str, str] = {}
     for label, group in alike.items():
         labels |= {group[0]: label} if len(group) == 1 else _by_difference(group, brief=len(alike) == 1)
     uses = Counter(labels.values())
