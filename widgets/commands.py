@@ -1,27 +1,26 @@
 """What each message from the browser does."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pyscore.errors import PyscoreError
 from pyscore.graph.formats.write import ENDINGS
 from pyscore.widgets import columns, pinned
 from pyscore.widgets.asking import Evidence
+from pyscore.widgets.edits import edited
 from pyscore.widgets.scenario import Scenario
-
-if TYPE_CHECKING:
-    from pyscore.widgets.explorer import Explorer
+from pyscore.widgets.workbench import WORK, Workbench
 
 
-def carry_out(explorer: "Explorer", command: str, values: list[Any]) -> None:
-    apply, shown = explorer._apply, explorer._shown
+def carry_out(bench: Workbench, command: str, values: list[Any]) -> None:
+    apply, shown = bench.apply, bench.shown
     match command, values:
         case "edit", [action, tail, head]:
-            explorer.edit(action, tail, head)
+            apply(lambda now: edited(now, shown, action, (tail, head)))
         case "undo", []:
-            explorer.undo()
+            apply(Scenario.undone)
         case "pin", []:
-            explorer.pin()
+            apply(lambda now: pinned.with_pin(now, None, shown.graph))
         case "unpin", [name]:
             apply(lambda now: pinned.without_pin(now, name))
         case "open", [name]:
@@ -29,7 +28,7 @@ def carry_out(explorer: "Explorer", command: str, values: list[Any]) -> None:
         case "learn", [name, value]:
             apply(lambda now: _learning_at(now, name, value))
         case "read", [column, how]:
-            explorer.read_as(column, how)
+            apply(lambda now: columns.with_reading(now, shown, column, how))
         case "read by default", []:
             apply(columns.with_default_reading)
         case "use", [column, used]:
@@ -37,22 +36,22 @@ def carry_out(explorer: "Explorer", command: str, values: list[Any]) -> None:
         case "restore", [name, None]:
             raise PyscoreError(f"{name} is too large to send from here. Call restore(path) in a cell.")
         case "restore", [name, text]:
-            explorer._restore(text, name, strict=True)
+            bench.restore(text, name, strict=True)
         case "export", [ending, asker]:
             name, format = (
-                ("explorer.json", "work") if ending == ".json" else (f"graph{ending}", ENDINGS[ending])
+                ("explorer.json", WORK) if ending == ".json" else (f"graph{ending}", ENDINGS[ending])
             )
-            explorer.view.send({"asker": asker, "name": name, "text": explorer._text(format)})
+            bench.view.send({"asker": asker, "name": name, "text": bench.text(format)})
         case "stop", ["search"]:
-            explorer._runner.stop()
+            bench.runner.stop()
         case _:
-            _look(explorer, command, values)
-            explorer._redraw()
+            _look(bench, command, values)
+            bench.redraw()
 
 
-def _look(explorer: "Explorer", command: str, values: list[Any]) -> None:
+def _look(bench: Workbench, command: str, values: list[Any]) -> None:
     """The commands that leave the scenario as it is."""
-    screen, panels = explorer._screen, explorer._screen.panels
+    screen, panels = bench.screen, bench.screen.panels
     match command, values:
         case "seen", []:
             panels.seen = True
@@ -63,11 +62,11 @@ def _look(explorer: "Explorer", command: str, values: list[Any]) -> None:
         case "neighbours", [node]:
             screen.show_neighbours(node)
         case "tidy", []:
-            explorer._runner.shown = explorer._shown.tidied()
+            bench.runner.shown = bench.shown.tidied()
         case "tab", [name]:
             panels.tab = name or ""
         case "run", [name]:
-            screen.studies[name].start(explorer._shown)
+            screen.studies[name].start(bench.shown)
         case "stop", [name]:
             screen.studies[name].stop()
         case "evidence", [name, value, kind]:

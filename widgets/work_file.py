@@ -42,10 +42,11 @@ class Work(NamedTuple):
 
 def write(scenario: Scenario, shown: Snapshot, evidence: Evidence) -> str:
     rules = scenario.search.knowledge
+    declared: dict[str, Any] = dict(scenario.declared)
     table = schema.Table(
         list(scenario.table.names),
         float(scenario.origin.rows),
-        dict(scenario.declared),
+        declared,
         sorted(scenario.left_out),
     )
     file = schema.File(

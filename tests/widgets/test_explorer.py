@@ -136,7 +136,7 @@ def test_a_newer_change_cancels_a_search_and_its_result_never_shows():
     explorer = explore(DATA)
     explorer.observe(lambda change: seen.append(change.new.score), "result")
     explorer.score = ps.CustomScore(stuck)
-    older = explorer._runner.work._thread
+    older = explorer._bench.runner.work._thread
     assert started.wait(180) and explorer.view.busy
     explorer.score = ps.SemBic(30)
     explorer.wait()
@@ -168,10 +168,10 @@ def test_edits_are_scored_marked_and_undone():
 
 def test_the_layout_comes_back_after_a_much_denser_graph():
     explorer = explore(DATA)
-    first = explorer._shown.scene.boxes
+    first = explorer._bench.shown.scene.boxes
     for penalty in (0, 2):
         explorer.score = ps.SemBic(penalty)
-        assert (explorer.wait()._shown.scene.boxes == first) == (penalty == 2)
+        assert (explorer.wait()._bench.shown.scene.boxes == first) == (penalty == 2)
 
 
 def test_a_cycle_is_refused():

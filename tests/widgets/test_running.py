@@ -75,7 +75,7 @@ def test_a_refused_value_leaves_a_bootstrap_running(gate, graph, text):
     tell(explorer, "tab", "bootstrap")
     tell(explorer, "run", "bootstrap")
     explorer.controls.fields["structure_prior"].entry.value = text
-    explorer._runner.work.wait()
+    explorer._bench.runner.work.wait()
     assert explorer.error and list(explorer.view.running) == ["bootstrap"]
     gate.open.set()
     assert explorer.wait().view.panel["rows"]
