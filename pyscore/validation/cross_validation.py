@@ -59,7 +59,7 @@ def cross_validate(
     statistics, whole_score, notes = score_statistics(table, score, subject, doubted=False)
     named = None if score is None else whole_score
     aim = None if target is None else Target(_position(target, statistics.names, table), search.seed)
-    plan = make_folds(statistics.dataset, folds, repeats, holdout, search.seed)
+    plan = make_folds(statistics.dataset, table.length, folds, repeats, holdout, search.seed)
     if named:
         notes = doubt_notes(named, plan[0].whole())
     items = [(repeat, fold) for repeat, own in enumerate(plan) for fold in range(len(own.folds))]

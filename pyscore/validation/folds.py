@@ -13,15 +13,17 @@ MOST_LISTED_UNITS = 2**24
 """Up to this many counted units are drawn one by one, so that they fall exactly as repeated rows would."""
 
 
-def make_folds(dataset: Dataset, folds: Any, repeats: Any, holdout: Any, seed: int) -> list[Folds]:
-    """One set of folds for each repeat."""
+def make_folds(
+    dataset: Dataset, length: int, folds: Any, repeats: Any, holdout: Any, seed: int
+) -> list[Folds]:
+    """One set of folds for each repeat. `length` counts the table's rows, with those that `dataset` lacks."""
     repeats, listed = whole_number("repeats", repeats, 1), np.iterable(folds) and not isinstance(folds, str)
     if holdout is not None and (listed or folds != DEFAULT_FOLDS):
         raise PyscoreError("holdout= and folds= are two ways to split the rows. Give one of them.")
     if listed:
         if repeats > 1:
             raise PyscoreError(f"repeats={repeats} would repeat the very same folds. Give folds as a number.")
-        return [Folds(dataset, _given(dataset, list(folds)))]
+        return [Folds(dataset, _given(dataset, length, list(folds)))]
     counts = dataset.units
     total = int(counts.sum())
     sizes = _fold_sizes(folds, total) if holdout is None else _holdout_sizes(holdout, total)
@@ -73,13 +75,11 @@ def _holdout_sizes(holdout: Any, total: int) -> list[int]:
     return [size]
 
 
-def _given(dataset: Dataset, folds: list[Any]) -> list[Fold]:
+def _given(dataset: Dataset, length: int, folds: list[Any]) -> list[Fold]:
     if not folds:
         raise PyscoreError("folds is an empty list. Give a number, or a list of arrays of row positions.")
-    # `dropped` does not count the rows of no weight.
-    length = max(dataset.length + dataset.dropped, int(dataset.places[-1]) + 1)
     owner, stored = np.full(length, -1), np.full(length, -1)
-    stored[slice(None) if dataset.positions is None else dataset.positions] = np.arange(dataset.length)
+    stored[dataset.places] = np.arange(dataset.length)
     made = []
     for number, fold in enumerate(folds):
         positions = _positions(number, fold, length)

@@ -52,11 +52,12 @@ def tune(
         raise PyscoreError(
             "With prior_size=0 losses can be infinite, and cannot be ranked. Give one above 0."
         )
-    statistics, whole_score, notes = score_statistics(as_table(data), score, search)
+    table = as_table(data)
+    statistics, whole_score, notes = score_statistics(table, score, search)
     grid = _grid(whole_score, grid)
     settings = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
     scores = [whole_score.replace(**own) for own in settings]
-    [repeat] = make_folds(statistics.dataset, folds, 1, None, search.seed)
+    [repeat] = make_folds(statistics.dataset, table.length, folds, 1, None, search.seed)
     if (count := len(repeat.folds)) < 2:
         raise PyscoreError("One fold cannot tell whether a difference in loss is luck. Give at least two.")
     # A fold's settings stay together to share its statistics, unless that would leave workers idle.

@@ -96,6 +96,14 @@ def test_sampling_weights_travel_with_their_rows(kind):
     assert result.fold_losses == pytest.approx([by_hand(data, rows, DAG, weights=weights) for rows in folds])
 
 
+def test_given_folds_may_name_last_rows_that_are_weightless_or_empty():
+    data, folds = table("continuous"), np.arange(302).reshape(2, 151)
+    expected = ps.cross_validate(data, DAG, folds=[folds[0], folds[1, :-2]]).fold_losses
+    weightless = ps.Table(pl.concat([data, data[:2]]), weights=[1] * 300 + [0] * 2)
+    for longer in weightless, pl.concat([data, data.clear(2)]):
+        assert ps.cross_validate(longer, DAG, folds=folds).fold_losses == pytest.approx(expected)
+
+
 @pytest.mark.parametrize("kind", KINDS)
 def test_given_folds_count_the_users_rows_and_need_not_cover_them(kind):
     data = table(kind, missing=0.03)
