@@ -20,6 +20,7 @@ CONFIDENCE = 0.95
 _MOST_COEFFICIENTS = 2000
 _FEW_ROWS = 5
 _NOT_NORMAL = 6.0  # Chi-squared on two degrees of freedom passes it one time in twenty.
+_ROWS_TO_TELL_NORMAL = 300  # In fewer, that test misses light tails.
 _NO_CHANCE, _MOST_WITHOUT = 0.01, 0.1  # a chance of a treatment, and the share of rows that may have less
 
 
@@ -105,6 +106,8 @@ class Estimator:
     def _is_normal(self) -> bool:
         """Whether the treatment is, given the adjustment set, by the test of Jarque and Bera."""
         residuals, weights = self._assignment.regression.residuals[0], self._treatment.weights
+        if weights.sum() < _ROWS_TO_TELL_NORMAL:
+            return False
         second, third, fourth = (np.average(residuals**order, weights=weights) for order in (2, 3, 4))
         return weights.sum() * (third**2 / second**3 / 6 + (fourth / second**2 - 3) ** 2 / 24) < _NOT_NORMAL
 
@@ -124,6 +127,10 @@ class Estimator:
             for sign, code, mean in (-1, contrast.start, start), (1, contrast.end, end):
                 lean, count = 1 - 2 * mean.values[which], self._rows_at(code) + 2
                 shift, variance = shift + sign * lean / count, variance + (lean / count) ** 2
+        elif self._treatment.levels:
+            # Likewise one more row of the usual spread, since a few rows can agree by luck.
+            usual = float(np.average(self._residuals[0] ** 2, weights=self._outcome.weights))
+            variance += sum(usual / self._rows_at(code) ** 2 for code in (contrast.start, contrast.end))
         scale, limit = self._unit / contrast.per, math.inf if level is None else 1 / contrast.per
         estimate = float(scale * (end.values[which] - start.values[which]))
         return Interval.of(estimate, float(scale * math.sqrt(variance)), freedom, limit, float(shift))
