@@ -27,9 +27,10 @@ class Design:
     def columns(self, parents: Parents) -> np.ndarray:
         blocks = [self.continuous_columns(parents)]
         for codes, shares in zip(parents.codes, self.shares, strict=False):
-            indicated, occurs = _indicated(shares), np.append(shares, 0).take(codes, mode="clip") > 0
+            indicated, occurs = _indicated(shares), np.append(shares, 0) > 0
             # A level that never occurred gets the average effect, and not the first level's.
-            blocks.append(np.where(occurs, codes == indicated[:, None], shares[indicated, None]))
+            by_level = np.where(occurs, np.arange(len(occurs)) == indicated[:, None], shares[indicated, None])
+            blocks.append(by_level.take(codes, axis=1, mode="clip"))
         return np.vstack(blocks)
 
     def labels(self, continuous: Sequence[str], levels: Sequence[Sequence[str]] = ()) -> list[str]:

@@ -26,23 +26,24 @@ class Cases(NamedTuple):
         return np.isnan(self.cells) & (self.groups != IDLE)
 
     def take(self, rows: np.ndarray) -> "Cases":
-        return Cases(self.cells[rows], self.groups[rows])
+        return Cases(self.cells.take(rows, axis=0), self.groups.take(rows, axis=0))
 
     def totals(self, values: np.ndarray) -> np.ndarray:
         """The sums over each group's families, at the group's name."""
-        rows, nodes = np.nonzero(self.groups != IDLE)
-        names = rows * self.groups.shape[1] + self.groups[rows, nodes]
-        return np.bincount(names, values[rows, nodes], self.groups.size).reshape(self.groups.shape)
+        sums = np.zeros(self.groups.shape)
+        _add_up(self.groups, np.ascontiguousarray(values, float), sums)
+        return sums
 
     def spread(self, by_group: np.ndarray) -> np.ndarray:
         """For each family, its group's entry. An idle family gets 0."""
-        return np.where(
-            self.groups != IDLE, np.take_along_axis(by_group, self.groups, 1), by_group.dtype.type()
-        )
+        row_starts = np.arange(0, self.groups.size, self.groups.shape[1])[:, None]
+        return np.where(self.groups != IDLE, by_group.take(self.groups + row_starts), by_group.dtype.type())
 
     def only(self, chosen: np.ndarray) -> "Cases":
         """With all groups idle but those marked at their names."""
-        return Cases(self.cells, np.where(self.spread(chosen), self.groups, IDLE))
+        groups = self.groups.copy()
+        _keep(groups, np.ascontiguousarray(chosen))
+        return Cases(self.cells, groups)
 
 
 def grouped(
@@ -61,6 +62,22 @@ def batches(costs: np.ndarray, most: float) -> Iterator[np.ndarray]:
     """The rows that cost anything, in runs that cost about `most` at the most."""
     if len(rows := np.flatnonzero(costs)):
         yield from np.split(rows, np.flatnonzero(np.diff(costs[rows].cumsum() // most)) + 1)
+
+
+@kernel
+def _add_up(groups: np.ndarray, values: np.ndarray, sums: np.ndarray) -> None:
+    for row in range(len(groups)):
+        for family, group in enumerate(groups[row]):
+            if group != IDLE:
+                sums[row, group] += values[row, family]
+
+
+@kernel
+def _keep(groups: np.ndarray, chosen: np.ndarray) -> None:
+    for row in range(len(groups)):
+        for family, group in enumerate(groups[row]):
+            if group != IDLE and not chosen[row, group]:
+                groups[row, family] = IDLE
 
 
 @inlined

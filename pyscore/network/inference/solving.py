@@ -8,7 +8,7 @@ from pyscore._work import serial_blas
 from pyscore.errors import listed, whole_number
 from pyscore.network.inference.discrete import solve_discrete, solve_tables
 from pyscore.network.inference.gaussian import solve_gaussian
-from pyscore.network.inference.groups import Cases
+from pyscore.network.inference.groups import IDLE, Cases
 from pyscore.network.inference.network import Network
 from pyscore.network.inference.posterior import Posterior
 from pyscore.network.inference.sampling import LEAST_SAMPLES, Sampling, solve_by_sampling
@@ -31,7 +31,8 @@ def solve_exactly(
         return posterior
     with serial_blas(), np.errstate(all="ignore"):  # Callers look for overflow in the results.
         measured = cases.totals(cases.unknown & (network.layout.sizes == 0)) > 0
-        solve_discrete(network, cases.only(~measured), posterior, _TERMS_A_SAMPLE * sampling.samples)
+        if ((discrete := cases.only(~measured)).groups != IDLE).any():
+            solve_discrete(network, discrete, posterior, _TERMS_A_SAMPLE * sampling.samples)
         if measured.any():
             solve_gaussian(network, cases.only(measured), posterior)
     return posterior
