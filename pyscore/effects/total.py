@@ -12,8 +12,8 @@ from pyscore.effects.contrasts import checked_pair, contrasts_of, levels_of, num
 from pyscore.effects.estimation import Estimator, Interval
 from pyscore.effects.result import Effect, Estimate
 from pyscore.errors import PyscoreError, listed, warn
-from pyscore.graph import Graph, as_graph
 from pyscore.graph.adjustment import Adjustment, adjustments
+from pyscore.graph.convert import as_undecided
 from pyscore.stats import standard_errors
 from pyscore.stats.regression import regress
 from pyscore.stats.statistics import Statistics
@@ -54,7 +54,7 @@ def effect(
     >>> found.adjusted_for, found.low < 0.9 * 0.7 < found.high
     (('sunlight', 'warmth', 'fertiliser'), True)
     """
-    table, graph = as_table(data), _undecided(graph)
+    table, graph = as_table(data), as_undecided(graph)
     question = _Question(name_of(treatment), name_of(outcome), between, level)
     for name in question[:2]:
         graph.parents(name)  # It refuses a name that is no node.
@@ -78,12 +78,6 @@ def effect(
         where = "The graph has" if len(ways) == 1 else "Where the effect is exactly 0, there is"
         notes.insert(0, f"{where} no directed path from {question.treatment!r} to {question.outcome!r}.")
     return Effect(question.treatment, question.outcome, estimates, rows, list(dict.fromkeys(notes)))
-
-
-def _undecided(graph: Any) -> Graph:
-    """A search's `dag` is any one of those that score the same, and its `graph` is what they share."""
-    found = getattr(graph, "graph", None)
-    return found if isinstance(found, Graph) else as_graph(graph)
 
 
 def _from_rows(

@@ -36,6 +36,12 @@ def as_graph(graph: Any) -> Graph:
     )
 
 
+def as_undecided(graph: Any) -> Graph:
+    """Like `as_graph`, but the edges that a search or a fit could not direct stay undirected."""
+    found = getattr(graph, "graph", None)
+    return found if isinstance(found, Graph) else as_graph(graph)
+
+
 def from_bn(bn: Any) -> Graph:
     """The graph of an rpy2 `bn` or `bn.fit`."""
     fields = _r_fields(bn)

@@ -10,12 +10,13 @@ from pyscore._display import Displayed, Section, frame, records
 from pyscore._work import serial_blas
 from pyscore.errors import PyscoreError, suggestion, whole_number
 from pyscore.graph import Graph
+from pyscore.graph.edges import Edge
 from pyscore.network import parameters
 from pyscore.network.families import parents_of
 from pyscore.network.inference.answer import Answer, Answers
 from pyscore.network.inference.evidence import total_log_likelihood
 from pyscore.network.inference.network import Network
-from pyscore.network.inference.queries import answer
+from pyscore.network.inference.queries import answer, warn_of_chosen_directions
 from pyscore.network.inference.rows import impute, predict
 from pyscore.network.inference.sampling import QUERY_SAMPLES, ROW_SAMPLES
 from pyscore.network.inference.solving import checked_sampling
@@ -54,6 +55,7 @@ class Model(Displayed):
         rows: float = 0.0,
         prior_size: float | None = None,
         notes: Iterable[str] = (),
+        undirected: Iterable[Edge] = (),
     ) -> None:
         self._nodes, self.rows, self.prior_size, self.notes = tuple(nodes), rows, prior_size, tuple(notes)
         self.names = tuple(node.name for node in self._nodes)
@@ -70,6 +72,8 @@ class Model(Displayed):
                     f"The parent {parent!r} of {child!r} is no node. {suggestion(parent, positions)}"
                 )
         self.dag = Graph(edges, self.names)
+        self.graph = _with_undirected(self.dag, list(undirected))
+        """`dag`, in which the edges that got a direction only to be fitted are undirected."""
         self.parents = tuple(tuple(positions[parent] for parent in node.parents) for node in self._nodes)
         """Per node: positions in `names`."""
         for family in self.families():
@@ -101,14 +105,21 @@ class Model(Displayed):
         >>> Model([Node("dose", dose), Node("effect", effect, ["dose"])]).query("effect", do={"dose": 3}).mean
         7.0
         """
-        (found,) = answer(self.network, [target], given, do, checked_sampling(samples, seed)).values()
+        (found,) = self._answer([target], given, do, samples, seed).values()
         return found
 
     def marginals(
         self, given: Values = None, do: Values = None, *, samples: int = QUERY_SAMPLES, seed: int = 0
     ) -> Answers:
         """By name, the answer of `query` for every variable that is neither given nor set."""
-        return answer(self.network, None, given, do, checked_sampling(samples, seed))
+        return self._answer(None, given, do, samples, seed)
+
+    def _answer(
+        self, targets: list[Any] | None, given: Values, do: Values, samples: int, seed: int
+    ) -> Answers:
+        found = answer(self.network, targets, given, do, checked_sampling(samples, seed))
+        warn_of_chosen_directions(self.dag, self.graph, do)
+        return found
 
     def predict(self, rows: Any, target: Any, *, samples: int = ROW_SAMPLES, seed: int = 0) -> "pl.DataFrame":
         """For each row, `target` given all else that the row holds. The row's own value of it is ignored.
@@ -236,6 +247,16 @@ class Model(Displayed):
 
     def _picture(self) -> str:
         return self.dag._repr_svg_() or ""
+
+
+def _with_undirected(dag: Graph, undirected: list[Edge]) -> Graph:
+    if not undirected:
+        return dag
+    arcs = {frozenset(arc): arc for arc in dag.edges}
+    for link in undirected:
+        if arcs.pop(frozenset(link), None) is None:
+            raise PyscoreError(f"undirected lists {link!r}, which is no edge or is there twice. Take it out.")
+    return Graph(list(arcs.values()), dag.nodes, undirected)
 
 
 def _label(row: Row) -> str:

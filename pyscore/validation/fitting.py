@@ -6,7 +6,8 @@ import numpy as np
 
 from pyscore._work import serial_blas
 from pyscore.errors import listed
-from pyscore.graph import Graph, as_graph
+from pyscore.graph import Graph
+from pyscore.graph.convert import as_undecided
 from pyscore.network import Model
 from pyscore.network.columns import ModelledColumns, curve_rule
 from pyscore.network.em import Structure, fit_network
@@ -31,7 +32,9 @@ def fit(data: Any, graph: Any, prior_size: float = 1.0, *, score: Any = None) ->
 
 def fit_with(data: Any, graph: Any, prior_size: Any, score: Any, doubted: bool) -> Model:
     """Unless the score is `doubted`, nothing is said where the data contradicts it."""
-    prior_size, table, graph = checked_prior(prior_size), as_table(data), as_graph(graph)
+    prior_size, table, undecided = checked_prior(prior_size), as_table(data), as_undecided(graph)
+    # A search has already chosen a DAG of its graph.
+    graph = graph.dag if isinstance(getattr(graph, "dag", None), Graph) else undecided
     statistics, score, reasons = score_statistics(table, score, graph, doubted)
     recoded = score.recoded(statistics)
     with serial_blas():
@@ -41,9 +44,8 @@ def fit_with(data: Any, graph: Any, prior_size: Any, score: Any, doubted: bool) 
         for node, fitted in enumerate(fit_network(columns, structure)):
             nodes.append(with_errors(fitted, columns.rows, node, structure.parents[node]))
     notes = recoded.dataset.notes if recoded.recoding.fences else statistics.dataset.notes
-    return Model(
-        nodes, columns.rows.own.dataset.rows, prior_size, notes + reasons + graph_notes(table, graph)
-    )
+    notes += reasons + graph_notes(table, undecided)
+    return Model(nodes, columns.rows.own.dataset.rows, prior_size, notes, undecided.undirected)
 
 
 def arcs_to_fit(graph: Graph, score: Score, statistics: Statistics) -> np.ndarray:

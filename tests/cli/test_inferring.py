@@ -14,7 +14,7 @@ from tests.network.test_model import garden
 def run(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     ps.write_model(garden(), "garden.json")
-    gaps().write_csv("gaps.csv")
+    incomplete().write_csv("incomplete.csv")
 
     def run(line, status=0):
         assert main(line.split()) == status
@@ -23,7 +23,7 @@ def run(tmp_path, monkeypatch, capsys):
     return run
 
 
-def gaps():
+def incomplete():
     return holes(garden().sample(30), 0.3).with_columns(note=pl.lit('a "b", c'))
 
 
@@ -50,9 +50,9 @@ def test_names_and_levels_may_hold_an_equals_sign(run):
         ("query garden.json --do rian=yes", "Did you mean 'rain'"),
         ("query garden.json --given heat=warm", "cannot be 'warm'"),
         ("query garden.json wet --given wet=no", "is also in --given"),
-        ("predict garden.json gaps.csv wte", "Did you mean 'wet'"),
-        ("impute garden.json gaps.csv --output gaps.csv", "would overwrite"),
-        ("impute garden.json gaps.csv --output filled.xlsx", "End the name in .csv"),
+        ("predict garden.json incomplete.csv wte", "Did you mean 'wet'"),
+        ("impute garden.json incomplete.csv --output incomplete.csv", "would overwrite"),
+        ("impute garden.json incomplete.csv --output filled.xlsx", "End the name in .csv"),
     ],
 )
 def test_mistakes(run, line, message):
@@ -60,15 +60,15 @@ def test_mistakes(run, line, message):
 
 
 def test_predict(run):
-    found = pl.read_csv(io.StringIO(run("predict garden.json gaps.csv rain")))
-    assert found.equals(garden().predict(gaps(), "rain").cast({"rain": str}))
+    found = pl.read_csv(io.StringIO(run("predict garden.json incomplete.csv rain")))
+    assert found.equals(garden().predict(incomplete(), "rain").cast({"rain": str}))
 
 
 @pytest.mark.parametrize("name", ["filled.csv", "filled.tsv.gz", "filled.parquet"])
 def test_impute(run, name):
-    assert run(f"impute garden.json gaps.csv --output {name}") == ""
+    assert run(f"impute garden.json incomplete.csv --output {name}") == ""
     found = pl.read_parquet(name) if "parquet" in name else pl.read_csv(name, separator=",\t"["tsv" in name])
-    assert found.rows() == garden().impute(gaps()).rows()
+    assert found.rows() == garden().impute(incomplete()).rows()
 
 
 def test_cv_with_a_target(run):

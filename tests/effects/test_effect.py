@@ -102,8 +102,10 @@ def test_errors_and_missing_values_are_left_out_with_a_note():
         found = ps.effect(typed, FIELDS, "rain", "growth")
     assert found.rows == len(DATA) - 1 and found.low < 0.63 < found.high
     assert "9999" in repr(found)
-    gaps = DATA.with_columns(DATA["rain"].clone().scatter(0, None), DATA["pests"].clone().scatter(1, None))
-    found = ps.effect(ps.Table(gaps, missing="available"), FIELDS, "rain", "growth")
+    incomplete = DATA.with_columns(
+        DATA["rain"].clone().scatter(0, None), DATA["pests"].clone().scatter(1, None)
+    )
+    found = ps.effect(ps.Table(incomplete, missing="available"), FIELDS, "rain", "growth")
     assert found.estimate == pytest.approx(ps.effect(DATA[1:], FIELDS, "rain", "growth").estimate)
     assert "1,999 rows complete for" in repr(found)
 
@@ -122,6 +124,24 @@ def test_a_group_without_events_is_not_certain():
         found = ps.effect(data, XY, "x", "y")
     assert found.estimate == pytest.approx(0.02, abs=1e-4)
     assert found.low < 0.02 - stats.beta.ppf(0.95, 1, 50)
+
+
+@pytest.mark.filterwarnings("ignore::pyscore.PyscoreWarning")
+@pytest.mark.parametrize("treated", [1, 2])
+def test_a_group_of_very_few_rows_gets_an_interval_as_wide_as_their_noise(treated):
+    x, noises = np.arange(100) < treated, np.random.default_rng(0).normal(size=(60, 100))
+    found = [ps.effect({"x": x, "y": x + noise}, [("x", "y")], "x", "y") for noise in noises]
+    assert np.mean([one.low < 1 < one.high for one in found]) > 0.87
+
+
+def test_few_rows_cannot_show_that_a_line_will_do():
+    assert "a curve of 'rain'" in repr(ps.effect(DATA[:100], FIELDS, "rain", "growth"))
+
+
+def test_a_model_does_not_pass_off_its_chosen_directions_as_known():
+    learned = ps.learn(DATA)
+    possible = ps.effect(DATA, ps.fit(DATA, learned), "warmth", "harvest").possible
+    assert len(possible) > 1 and possible == ps.effect(DATA, learned, "warmth", "harvest").possible
 
 
 def test_rows_that_never_get_a_treatment_are_warned_of():

@@ -33,7 +33,7 @@ def parse(text: str) -> Model:
     for record in file.nodes:
         with located(f"Node {record.name!r}"):
             nodes.append(_node(record, by_name))
-    return Model(nodes, file.rows, file.prior_size, file.notes)
+    return Model(nodes, file.rows, file.prior_size, file.notes, file.undirected)
 
 
 def _decoded(text: str, kind: type) -> Any:

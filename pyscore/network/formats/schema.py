@@ -114,4 +114,5 @@ class File(Record, kw_only=True):
     rows: Size = 0.0
     prior_size: Size | None = None
     notes: list[str] = []
+    undirected: list[tuple[str, str]] = []
     nodes: list[Node]

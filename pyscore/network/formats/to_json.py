@@ -26,6 +26,7 @@ def write(model: Model) -> str:
         rows=float(model.rows),
         prior_size=None if model.prior_size is None else float(model.prior_size),
         notes=list(model.notes),
+        undirected=list(model.graph.undirected),
         nodes=[],
     )
     lines = ",\n".join(_node_text(*family) for family in model.families())

@@ -25,11 +25,6 @@ _BATCH = 2**19
 _LOG_ROOT = math.log(2 * math.pi) / 2
 
 
-def is_rounded(network: Network, node: int) -> bool:
-    transform = network.nodes[node].transform
-    return isinstance(transform, NormalScores) and bool(transform.step)
-
-
 def straight_parents(network: Network, node: int) -> dict[int, int]:
     """The parents in which a node's mean is linear, each with its position among the slopes."""
     own = network.nodes[node].distribution
@@ -43,8 +38,9 @@ def solve_gaussian(network: Network, cases: Cases, posterior: Posterior) -> None
     sizes, unknown = network.layout.sizes, cases.unknown
     measured, awkward = unknown & (sizes == 0), np.zeros(unknown.shape, bool)
     for node in np.flatnonzero((cases.groups != IDLE).any(axis=0)).tolist():
-        linear = [] if is_rounded(network, node) else [node, *straight_parents(network, node)]
-        awkward[:, node] = measured[:, [at for at in network.families[node] if at not in linear]].any(axis=1)
+        linear = [] if network.step(node) else [node, *straight_parents(network, node)]
+        if others := [at for at in network.families[node] if at not in linear]:
+            awkward[:, node] = measured[:, others].any(axis=1)
     bits = cases.totals(unknown * np.log2(np.maximum(sizes, 1)))
     configurations, dimensions = np.exp2(bits.clip(max=62)).round(), cases.totals(measured)
     chosen = (dimensions > 0) & (cases.totals(awkward) == 0) & (configurations <= MOST_CONFIGURATIONS)
@@ -147,9 +143,8 @@ def _solve(
     for row in range(len(means)):
         values, groups = cases.cells[row], cases.groups[row]
         heads[:] = IDLE
-        for (
-            family
-        ) in layout.order:  # The lists run from children to parents, so the matrix starts triangular.
+        # The lists run from children to parents, so the matrix starts triangular.
+        for family in layout.order:
             if groups[family] != IDLE:
                 links[family], heads[groups[family]] = heads[groups[family]], family
         for group in range(len(heads)):

@@ -10,6 +10,7 @@ import numpy as np
 from pyscore.network.families import Parents
 from pyscore.network.node import Node
 from pyscore.network.probability_table import ProbabilityTable
+from pyscore.network.transforms import NormalScores
 
 MOST_TABLE_CELLS = 2**22
 _SMALL_TABLE, _SPARSEST = 2**16, 8  # A larger table is laid out only if it lists an eighth of its cells.
@@ -63,6 +64,11 @@ class Network:
         seen, scores = ~np.isnan(cells), np.full(cells.shape, np.nan)
         scores[seen] = transform(cells[seen].astype(np.intp) if self.layout.sizes[node] else cells[seen])
         return scores
+
+    def step(self, node: int) -> float:
+        """That to which a ranked node's values are rounded, or 0."""
+        transform = self.nodes[node].transform
+        return transform.step if isinstance(transform, NormalScores) else 0.0
 
     def regressors(self, node: int) -> list[int]:
         """The parents that it takes as continuous."""

@@ -10,7 +10,7 @@ import numpy as np
 
 from pyscore._work import check_stopped
 from pyscore.network.gaussian import LinearGaussian, normal_log_density
-from pyscore.network.inference.gaussian import LEAST_DEVIATION, is_rounded, straight_parents
+from pyscore.network.inference.gaussian import LEAST_DEVIATION, straight_parents
 from pyscore.network.inference.groups import IDLE, Cases
 from pyscore.network.inference.lineage import normalised, resample
 from pyscore.network.inference.network import Network
@@ -149,7 +149,7 @@ class Particles:
         self._scaled[slots] = prior.mean
         proposal = self._proposal(node, rows, prior, children)
         uniform, (mean, variance) = self._uniform(len(rows)), proposal
-        rounded = any(is_rounded(network, at) for at in (node, *(child for child, _ in children)))
+        rounded = any(network.step(at) for at in (node, *(child for child, _ in children)))
         if defensive := rounded and proposal is not prior:
             wide = uniform < _DEFENSIVE
             uniform = np.where(wide, uniform / _DEFENSIVE, (uniform - _DEFENSIVE) / (1 - _DEFENSIVE))
@@ -161,7 +161,7 @@ class Particles:
         if defensive:
             log_weights = -np.logaddexp(np.log(_DEFENSIVE), np.log1p(-_DEFENSIVE) - log_weights)
         self._own[slots] = transform.inverse(scores) if isinstance(transform, NormalScores) else scores
-        self._scaled[slots] = self._scores_of(node, self._own[slots]) if is_rounded(network, node) else scores
+        self._scaled[slots] = self._scores_of(node, self._own[slots]) if network.step(node) else scores
         for child, heeded in children:
             if heeded.any():
                 given = [self._cells(parent, rows[heeded]) for parent in network.parents[child]]

@@ -1,13 +1,14 @@
 """Questions about one case: names and labels in, answers out."""
 
 import math
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from pyscore._names import name_of
 from pyscore.errors import PyscoreError, is_number, suggestion, warn
+from pyscore.graph import Graph
+from pyscore.graph.edges import spelled
 from pyscore.network.inference.answer import Answer, Answers
 from pyscore.network.inference.groups import Cases, grouped
 from pyscore.network.inference.network import Network
@@ -50,6 +51,19 @@ def answer(network: Network, targets: list[Any] | None, given: Any, do: Any, sam
     return answers
 
 
+def warn_of_chosen_directions(dag: Graph, graph: Graph, do: Any) -> None:
+    """What `do` gives depends on the way that the edges between set and other variables point."""
+    if do is None or graph.is_dag:
+        return
+    names = {name_of(label) for label, _ in do.items()}
+    links = {frozenset(link) for link in graph.undirected if len(names.intersection(link)) == 1}
+    if chosen := [arc for arc in dag.edges if frozenset(arc) in links]:
+        warn(
+            f"This answer takes {spelled(chosen)}, which the graph left undirected. The other way may give "
+            "another. Direct it and fit again, or see every possible effect with effect()."
+        )
+
+
 def _finish(
     network: Network, cases: Cases, posterior: Posterior, cut: np.ndarray, sampling: Sampling
 ) -> None:
@@ -89,7 +103,7 @@ def _evidence(network: Network, given: Any, do: Any) -> tuple[np.ndarray, np.nda
     for option, values in (("given", given), ("do", do)):
         if values is None:
             continue
-        if not isinstance(values, dict | Mapping):
+        if not hasattr(values, "items"):  # A row of a pandas frame serves too.
             raise PyscoreError(f"{option}= takes a dict of values by name, not {values!r}.")
         for label, value in values.items():
             at = position_of(network, label)
@@ -103,6 +117,7 @@ def _evidence(network: Network, given: Any, do: Any) -> tuple[np.ndarray, np.nda
 
 def _cell(node: Node, value: Any) -> float:
     if node.levels is None:
+        value = value.item() if isinstance(value, np.floating) else value  # A float32 cannot hold the limit.
         if not (is_number(value) and abs(value) < LARGEST):
             raise PyscoreError(
                 f"{node.name!r} is continuous, and cannot be {value!r}. "

@@ -120,7 +120,9 @@ def impute(network: Network, rows: Any, sampling: Sampling) -> "pl.DataFrame":
         node.name: pl.Series(own) if node.levels is None else _labelled(node.levels, own)
         for node, own in zip(network.nodes, cells, strict=True)
     }
-    found |= table.series([name for name in table.names if name not in found])
+    continuous = {node.name for node in network.nodes if node.levels is None}
+    for name, given in table.series([name for name in table.names if name not in continuous]).items():
+        found[name] = _typed_like(found[name], given) if name in found else given
     return pl.DataFrame({name: found[name] for name in [*table.names, *network.names] if name in found})
 
 
@@ -140,6 +142,19 @@ def _labelled(levels: Sequence[str], codes: np.ndarray) -> Any:
     import polars as pl
 
     return pl.Series(levels, dtype=pl.Enum(levels)).gather(codes.astype(np.uint32))
+
+
+def _typed_like(labels: "pl.Series", given: "pl.Series") -> "pl.Series":
+    """Levels that were given as numbers or as truth values go back as such, if they all can."""
+    import polars as pl
+
+    if given.dtype == pl.Boolean:
+        typed = labels.cast(str).replace_strict({"False": False, "True": True}, default=None)
+    elif given.dtype.is_numeric():
+        typed = labels.cast(str).cast(given.dtype, strict=False)
+    else:
+        return labels
+    return labels if typed.has_nulls() else typed
 
 
 def _read(network: Network, table: Table, target: int | None = None) -> Columns:

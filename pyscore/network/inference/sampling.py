@@ -77,9 +77,8 @@ def _estimate(
             posterior.of(node)[rows[at]] = np.column_stack([means[0], variance])
         noisy = error > 1e-14 * np.abs(means).max(axis=0)  # Anything less is rounding.
         # Samples that all agree may still have missed something as rare as one of them.
-        posterior.errors[rows[at], node] = np.where(
-            noisy, error * widening, (discrete or np.sqrt(variance)) / (runs * count)
-        )
+        missed = 1 if discrete else np.maximum(np.sqrt(variance), network.step(node))
+        posterior.errors[rows[at], node] = np.where(noisy, error * widening, missed / (runs * count))
         worth[groups[noisy]] = np.minimum(worth[groups[noisy]], variance[noisy] / error[noisy] ** 2)
     return worth
 

@@ -2,6 +2,7 @@
 
 import datetime
 import json
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -112,6 +113,46 @@ def test_impute_passes_on_a_files_other_columns_as_they_were_written(tmp_path):
     for given in tmp_path / "rows.parquet", rows.lazy():
         assert garden().impute(given)[:, :4].rows() == rows.rows()
     assert garden().impute({"any": [1, "a"], "heat": [1, 2]})["any"].to_list() == ["1", "a"]
+
+
+@pytest.mark.parametrize("make", [pl.DataFrame, pl.DataFrame.to_pandas])
+def test_impute_gives_numbered_and_true_or_false_levels_back_in_their_type(make):
+    rows = pl.DataFrame({"dose": [0, 1, 1] * 20, "cured": [False, True, True] * 20})
+    model = ps.fit(rows, [("dose", "cured")])
+    assert model.impute(make(rows)).equals(rows) and model.impute(make(rows)).schema == rows.schema
+    assert model.impute({"dose": [0, None], "cured": [None, True]}).rows() == [(0, False), (1, True)]
+    assert garden().impute({"rain": [np.nan], "heat": [20]})["rain"].to_list() == ["no"]
+
+
+def test_evidence_may_be_a_row_of_a_frame_in_single_precision():
+    row = pd.Series({"heat": 18.25}, dtype=np.float32)
+    expected = garden().query("growth", {"heat": 18.25}).mean
+    with warnings.catch_warnings(action="error"):
+        for given in row, {"heat": row["heat"]}:
+            assert garden().query("growth", given).mean == expected
+
+
+def test_setting_a_variable_at_an_edge_that_the_search_left_undirected_warns(tmp_path):
+    data, _ = ps.example()
+    learned = ps.learn(data)
+    ps.write_model(ps.fit(data, learned), tmp_path / "model.json")
+    model = ps.read_model(tmp_path / "model.json")
+    assert (model.graph, model.dag) == (learned.graph, learned.dag)
+    with pytest.warns(ps.PyscoreWarning, match="warmth.*left undirected"):
+        model.query("harvest", do={"warmth": 1})
+    with warnings.catch_warnings(action="error"):
+        model.query("harvest", given={"warmth": 1}, do={"growth": 1})
+        ps.fit(data, learned.dag).query("harvest", do={"warmth": 1})
+    with pytest.raises(ps.PyscoreError, match="no edge"):
+        ps.Model([node for node, _ in model.families()], undirected=[("rain", "fertiliser")])
+
+
+def test_samples_that_all_round_to_one_value_are_not_called_exact():
+    random = np.random.default_rng(0)
+    cause = random.normal(size=500)
+    rain = np.maximum(3 * cause + random.normal(size=500), 0).round(1)
+    found = ps.fit({"cause": cause, "rain": rain}, [("cause", "rain")]).query("rain", {"cause": -2.5})
+    assert found.mean == pytest.approx(0, abs=1e-3) and found.error > 0
 
 
 def test_bad_rows_are_named():

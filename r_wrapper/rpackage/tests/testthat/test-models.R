@@ -25,11 +25,11 @@ test_that("bnlearn's functions take it", {
     ours <- ps_fit(one$dag, one$data, prior_size = 0)
     theirs <- bn.fit(one$dag, one$data)
     rows <- one$data[1:20, ]
-    gaps <- `[<-`(rows, 1:3, "D", NA)
+    incomplete <- `[<-`(rows, 1:3, "D", NA)
     uses <- list(
       function(x) logLik(x, rows), function(x) BIC(x, rows), nparams, coef, modelstring, bn.net,
       function(x) rbn(x, 5), function(x) predict(x, "D", rows), function(x) predict(x, "A", rows, method = "bayes-lw"),
-      function(x) impute(x, gaps), function(x) cpdist(x, nodes = "B", list(E = rows$E[1]), method = "lw", n = 9),
+      function(x) impute(x, incomplete), function(x) cpdist(x, nodes = "B", list(E = rows$E[1]), method = "lw", n = 9),
       function(x) capture.output(print(x)), function(x) rename.nodes(x, tolower(nodes(x)))
     )
     if (is.numeric(rows$D)) uses <- c(uses, function(x) list(residuals(x$D), fitted(x$D), sigma(x$D)))
@@ -38,7 +38,7 @@ test_that("bnlearn's functions take it", {
   }
 })
 
-test_that("a sparse configuration gets a regression, and weights and gaps are followed", {
+test_that("a sparse configuration gets a regression, and weights and missing values are followed", {
   sparse <- subset(clgaussian.test, A != "a" | B != "a", c(A, B, D, E))
   dag <- model2network("[A][B][D][E|D:B:A]")
   expect_false(anyNA(coef(ps_fit(dag, sparse)$E)))
