@@ -29,7 +29,7 @@ def sample_everything(monkeypatch):
 
 @pytest.mark.parametrize("kind", ["discrete", "continuous", "conditional-gaussian"])
 def test_intervals_cover_the_exact_answer(kind, monkeypatch):
-    model = ps.random_model(12, 3, kind, levels=2)
+    model = ps.random_model(12, 3, kind, levels=None if kind == "continuous" else 2)
     rows = holes(model.sample(700), 0.6)
     target = model.dag.order()[3]
     exact = model.predict(rows, target)
