@@ -97,7 +97,7 @@ def test_sampling_weights_travel_with_their_rows(kind):
 
 
 def test_given_folds_may_name_last_rows_that_are_weightless_or_empty():
-    data, folds = table("continuous"), np.arange(302).reshape(2, 151)
+    data, folds = table("mixed"), np.arange(302).reshape(2, 151)
     expected = ps.cross_validate(data, DAG, folds=[folds[0], folds[1, :-2]]).fold_losses
     weightless = ps.Table(pl.concat([data, data[:2]]), weights=[1] * 300 + [0] * 2)
     for longer in weightless, pl.concat([data, data.clear(2)]):
