@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from pyscore.stats.intervals import moments_within
+from pyscore.stats.intervals import log_chance, moments_within
 
 _MOST_SEGMENTS = 48
 _LEAST_ROWS = 5  # Fewer give a segment no steady slope, and make no pile on one value.
@@ -75,12 +75,22 @@ class NormalScores:
         tails = np.sign(beyond) * np.expm1(np.abs(beyond) / _TAIL) * _TAIL / slopes
         return self._rounded(np.interp(scores, self.scores, self.values) + tails)
 
+    @property
+    def limits(self) -> np.ndarray:
+        """Answers are held between these: the ends of the values, each moved out by their range.
+
+        The inverse grows exponentially, so one odd value of a neighbour could otherwise give any answer.
+        """
+        return self.values[[0, -1]] + np.ptp(self.values) * np.array([-1, 1])
+
     def moments(self, mean: np.ndarray, deviation: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The mean and variance of the values, before any rounding, where the scores are normal."""
-        from scipy.special import log_ndtr, ndtr
+        """The mean and variance of the values, held to `limits` and not rounded, for normal scores."""
+        from scipy.special import ndtr
 
         # Moments about the median, since the column may lie far from 0.
-        median, slopes = self.inverse(mean), (np.diff(self.values) / np.diff(self.scores))[:, None]
+        farthest = self._forward(self.limits)
+        median = self.inverse(mean.clip(*farthest))
+        slopes = (np.diff(self.values) / np.diff(self.scores))[:, None]
         knots = ((self.scores[:, None] - mean) / deviation).clip(-1e10, 1e10)
         density = np.exp(-(knots**2) / 2) / np.sqrt(2 * np.pi)
         mass, linear = np.diff(ndtr(knots), axis=0), -np.diff(density, axis=0)
@@ -92,15 +102,12 @@ class NormalScores:
         for end, sign in (0, -1), (-1, 1):
             # In a tail, the value is height + rise × exp(the score's distance past the end / _TAIL).
             past, rise = sign * (mean - self.scores[end]), sign * _TAIL * slopes[end]
-            mass, linear, square = (
-                np.exp(
-                    rate * past + (rate * deviation) ** 2 / 2 + log_ndtr(past / deviation + rate * deviation)
-                )
-                for rate in (0, 1 / _TAIL, 2 / _TAIL)
-            )
+            length = abs(farthest[end] - self.scores[end])
+            mass, linear, square = (_mean_exp(power / _TAIL, past, deviation, length) for power in range(3))
             height = self.values[end] - median - rise
-            first += height * mass + rise * linear
-            second += height**2 * mass + 2 * height * rise * linear + rise**2 * square
+            held, limit = ndtr((past - length) / deviation), self.limits[end] - median
+            first += height * mass + rise * linear + limit * held
+            second += height**2 * mass + 2 * height * rise * linear + rise**2 * square + limit**2 * held
         return median + first, np.maximum(second - first**2, 0)
 
     def _rounded(self, cells: np.ndarray) -> np.ndarray:
@@ -122,6 +129,12 @@ class NormalScores:
     @staticmethod
     def _beyond(points: np.ndarray, knots: np.ndarray) -> np.ndarray:
         return points - points.clip(knots[0], knots[-1])
+
+
+def _mean_exp(rate: float, mean: np.ndarray, deviation: np.ndarray, length: float) -> np.ndarray:
+    """The mean of exp(rate × a normal), which counts as 0 unless the normal lies from 0 to `length`."""
+    low = -mean / deviation - rate * deviation
+    return np.exp(rate * mean + (rate * deviation) ** 2 / 2 + log_chance(low, low + length / deviation))
 
 
 def _piles(counts: np.ndarray, segments: int) -> np.ndarray:

@@ -53,6 +53,12 @@ class Network:
         )
         self.tabular = bool(lengths.all())
         """Whether the layout holds every distribution."""
+        self.limits = {
+            at: node.transform.limits
+            for at, node in enumerate(nodes)
+            if isinstance(node.transform, NormalScores)
+        }
+        """Between which each ranked node's answers are held."""
         self.widths = np.array([size or 2 for size in sizes], np.int64)
         """The numbers in a node's posterior: its levels' probabilities, or its mean and variance."""
 

@@ -14,7 +14,15 @@ from pyscore.network.inference.groups import Cases, grouped
 from pyscore.network.inference.network import Network
 from pyscore.network.inference.posterior import Posterior
 from pyscore.network.inference.sampling import FEW, Sampling
-from pyscore.network.inference.solving import OVERFLOW, impossibility, sample_rest, solve_exactly, unsolved
+from pyscore.network.inference.solving import (
+    OVERFLOW,
+    impossibility,
+    sample_rest,
+    solve_exactly,
+    strayed,
+    unsolved,
+    warn_of_strays,
+)
 from pyscore.network.node import Node
 from pyscore.table.column_reader import LARGEST, level_spelled
 
@@ -38,6 +46,7 @@ def answer(network: Network, targets: list[Any] | None, given: Any, do: Any, sam
         raise _impossible(network, cases, posterior)
     if not (network.tabular or np.isfinite(posterior.beliefs).all()):
         raise PyscoreError(f"The evidence {OVERFLOW}")
+    warn_of_strays(strayed(network, cases, posterior))
     beliefs, errors, answers = posterior.beliefs[0].tolist(), posterior.errors[0].tolist(), Answers()
     for node, first, error in zip(network.nodes, posterior.columns.tolist(), errors, strict=True):
         if first < 0:

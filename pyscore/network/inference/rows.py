@@ -12,7 +12,14 @@ from pyscore.network.inference.network import Network
 from pyscore.network.inference.posterior import Posterior
 from pyscore.network.inference.queries import position_of
 from pyscore.network.inference.sampling import FEW, Sampling
-from pyscore.network.inference.solving import OVERFLOW, impossibility, solve, unsolved
+from pyscore.network.inference.solving import (
+    OVERFLOW,
+    impossibility,
+    solve,
+    strayed,
+    unsolved,
+    warn_of_strays,
+)
 from pyscore.table import Dataset, Table, as_table
 
 if TYPE_CHECKING:
@@ -62,7 +69,7 @@ def solve_rows(
     new_levels = any(
         len(own or ()) > size for own, size in zip(columns.levels, network.layout.sizes, strict=True)
     )
-    effective = np.empty(columns.length)
+    effective, strays = np.empty(columns.length), set[str]()
 
     def work(rows: slice) -> Result:
         cases = grouped(network, columns.block(rows), wanted, not wanted.any())
@@ -71,11 +78,13 @@ def solve_rows(
         if not network.tabular:
             _refuse_overflow(cases, posterior, columns.places[rows])
         effective[rows] = posterior.effective
+        strays.update(strayed(network, cases, posterior))
         job.steps[0] += len(cases.cells)
         return summary(rows, cases, posterior)
 
     with Job("Inferring", columns.length, "row") as job:
         results = job.map(work, chunks(columns))
+    warn_of_strays(strays)
     if few := int((effective < FEW).sum()):
         warn(
             f"Few samples carry the weight in {few:,} of {columns.length:,} rows, whose answers are rough. "

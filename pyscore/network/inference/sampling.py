@@ -65,6 +65,8 @@ def _estimate(
         at = np.flatnonzero(unknown[:, node])
         groups, discrete = particles.numbers[at, node], network.layout.sizes[node] > 0
         values = particles.chances(node, at) if discrete else particles.values(node, at)[None]
+        if node in network.limits:
+            values = values.clip(*network.limits[node])
         own = weights[groups]
         means = np.einsum("lgrp,grp->lg", values, own)
         deviations = values - means[:, :, None, None]

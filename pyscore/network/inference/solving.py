@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from pyscore._work import serial_blas
-from pyscore.errors import listed, whole_number
+from pyscore.errors import listed, warn, whole_number
 from pyscore.network.inference.discrete import solve_discrete, solve_tables
 from pyscore.network.inference.gaussian import solve_gaussian
 from pyscore.network.inference.groups import IDLE, Cases
@@ -55,6 +55,26 @@ def sample_rest(network: Network, cases: Cases, posterior: Posterior, sampling: 
     if (left := unsolved(cases, posterior)).any():
         with serial_blas(), np.errstate(all="ignore"):
             solve_by_sampling(network, cases.only(left), posterior, sampling)
+
+
+def strayed(network: Network, cases: Cases, posterior: Posterior) -> set[str]:
+    """The ranked nodes with a mean that is nearer to one of its limits than to any fitted value."""
+    names = set()
+    for node, limits in network.limits.items():
+        if posterior.columns[node] >= 0:
+            means = posterior.of(node)[np.isnan(cases.cells[:, node]), 0]
+            # The fitted values take the middle third of the limits' span.
+            if (np.abs(means - limits.mean()) > np.ptp(limits) / 3).any():
+                names.add(network.names[node])
+    return names
+
+
+def warn_of_strays(names: set[str]) -> None:
+    if names:
+        warn(
+            f"Some answers for {listed(sorted(names))} lie far outside the values that were fitted. "
+            "Ranks tell little there. Check the values given, or declare those columns continuous."
+        )
 
 
 def impossibility(network: Network, cases: Cases, posterior: Posterior, row: int) -> str:

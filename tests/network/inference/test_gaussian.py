@@ -76,22 +76,37 @@ def test_a_mixture_of_gaussians_is_exact():
     )
 
 
-@pytest.mark.parametrize(("mean", "deviation"), [(0, 1), (0.3, 1e-3), (2.5, 0.5), (-4, 0.3), (0.2, 1e-100)])
+@pytest.mark.parametrize(
+    ("mean", "deviation"), [(0, 1), (0.3, 1e-3), (2.5, 0.5), (-4, 0.3), (0.2, 1e-100), (2.4, 1e-100), (50, 1)]
+)
 def test_normal_scores_give_the_moments_of_their_values(mean, deviation):
     transform = NormalScores(1e6 + np.array([0, 1, 1.5, 6]), np.array([-2, -0.5, 0.3, 2]))
     points = np.linspace(-10, 10, 200_001)
-    values, weights = transform.inverse(mean + deviation * points) - 1e6, stats.norm.pdf(points)
+    values = (transform.inverse(mean + deviation * points) - 1e6).clip(-6, 12)
+    weights = stats.norm.pdf(points)
     first = np.average(values, weights=weights)
     found = transform.moments(np.array([mean]), np.array([deviation]))
     assert found[0][0] - 1e6 == pytest.approx(first, abs=1e-7)
     assert found[1][0] == pytest.approx(
-        np.average((values - first) ** 2, weights=weights), rel=1e-6, abs=1e-15
+        np.average((values - first) ** 2, weights=weights), rel=1e-6, abs=1e-14
     )
 
 
+@pytest.mark.parametrize("step", [0, 1])
+def test_an_odd_value_of_a_child_does_not_send_a_ranked_column_out_of_all_range(step):
+    transform = NormalScores(np.array([10.0, 20, 30]), np.array([-3.0, 0, 3]), step)
+    wind = normal("wind", 0, [], 1)._replace(transform=transform)
+    model = ps.Model([wind, normal("spread", 0, [1], 0.25, ["wind"])])
+    with pytest.warns(ps.PyscoreWarning, match="'wind' lie far outside"):
+        assert model.query("wind", {"spread": 10}).mean == pytest.approx(50)
+    with pytest.warns(ps.PyscoreWarning, match="'wind' lie far outside"):
+        assert model.predict({"spread": [0, 10]}, "wind")["wind"].to_list() == pytest.approx(
+            [20, 50], abs=0.1
+        )
+
+
 def test_an_answer_that_overflows_is_refused():
-    ranked = normal("y", 0, [1], 1, ["x"])._replace(transform=NormalScores(np.arange(2.0), np.arange(2.0)))
-    model = ps.Model([normal("x", 0, [], 1), ranked])
+    model = ps.Model([normal("x", 0, [], 1), normal("y", 0, [1e306], 1, ["x"])])
     with pytest.raises(ps.PyscoreError, match="The evidence lies so far outside"):
         model.query("y", {"x": 1e4})
     with pytest.raises(ps.PyscoreError, match="Row 2 lies so far outside"):
