@@ -3,7 +3,7 @@ from dataclasses import asdict
 
 from pyscore.cli import options
 from pyscore.cli.paths import Input
-from pyscore.graph import Graph, compare, read_graph
+from pyscore.graph import Graph, compare
 from pyscore.graph.edges import Edge
 
 
@@ -18,7 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    found, truth = read_graph(arguments.found), read_graph(arguments.truth)
+    found, truth = options.graph_of(arguments.found), options.graph_of(arguments.truth)
     result = compare(found, truth, cpdag=not arguments.as_given)
     if arguments.json:
         print(options.as_json(asdict(result)))

@@ -1,7 +1,6 @@
 from argparse import ArgumentParser, Namespace
 
 from pyscore.cli import options, validating
-from pyscore.graph import read_graph
 from pyscore.validation import cross_validate
 
 
@@ -29,7 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     validating.check_outputs(arguments)
-    table, graph = options.table_of(arguments), arguments.graph and read_graph(arguments.graph)
+    table, graph = options.table_of(arguments), arguments.graph and options.graph_of(arguments.graph)
     keywords = options.search_of(arguments, "folds", "repeats", "holdout", "prior_size", "target")
     score = options.score_of(arguments, table, None if graph is None else graph.nodes)
     validating.report(cross_validate(table, graph, score, **keywords), arguments)

@@ -2,7 +2,6 @@ from argparse import ArgumentParser, Namespace
 
 from pyscore.cli import options
 from pyscore.effects import effect
-from pyscore.graph import read_graph
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -23,7 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    table, graph = options.table_of(arguments), read_graph(arguments.graph)
+    table, graph = options.table_of(arguments), options.graph_of(arguments.graph)
     found = effect(
         table,
         graph,

@@ -2,7 +2,6 @@ from argparse import ArgumentParser, Namespace
 
 from pyscore.cli import options, validating
 from pyscore.cli.paths import Output
-from pyscore.graph import read_graph
 from pyscore.network.formats.files import write_model, writer_of
 from pyscore.validation import fit
 
@@ -21,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     validating.check_outputs(arguments, writer_of)
-    table, graph = options.table_of(arguments), read_graph(arguments.graph)
+    table, graph = options.table_of(arguments), options.graph_of(arguments.graph)
     model = fit(table, graph, arguments.prior_size, score=options.score_of(arguments, table, graph.nodes))
     if arguments.output:
         write_model(model, arguments.output)

@@ -3,10 +3,13 @@
 import json
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any
 
 from pyscore.cli.paths import Input
 from pyscore.cli.wording import in_shell_terms
+from pyscore.errors import PyscoreError
+from pyscore.graph import Graph, read_graph
 from pyscore.learning.default import choose_score
 from pyscore.learning.unnamed import adjusted
 from pyscore.scores import SCORES, Score, make_score
@@ -39,9 +42,23 @@ def add_data(parser: ArgumentParser, only: Iterable[str] = OPTIONS) -> None:
 
 
 def add_graph(parser: ArgumentParser, without: str = "") -> None:
-    text = "a graph file: Tetrad's text, a bnlearn model string, CSV, DOT or dagitty"
+    text = (
+        "a graph file: Tetrad's text, a bnlearn model string, CSV, DOT or dagitty; or a .json or .bif model"
+    )
     text += f" (default: {without})" if without else ""
     parser.add_argument("graph", type=Input, metavar="GRAPH", nargs="?" if without else None, help=text)
+
+
+def graph_of(path: str) -> Graph:
+    """Of a graph file or a model file."""
+    try:
+        return read_graph(path)
+    except PyscoreError:
+        if not path.lower().removesuffix(".gz").endswith((".json", ".bif")):
+            raise
+    from pyscore.network import read_model
+
+    return read_model(path).graph
 
 
 def table_of(arguments: Namespace) -> Table:
@@ -110,7 +127,8 @@ def add_json(parser: ArgumentParser) -> None:
 
 
 def show(result: Any, arguments: Namespace) -> None:
-    print(as_json(result.to_dict()) if arguments.json else reworded(result.text(), result.notes))
+    with suppress(BrokenPipeError):  # A reader that stops early, as `head` does, must not cost the files.
+        print(as_json(result.to_dict()) if arguments.json else reworded(result.text(), result.notes))
 
 
 def as_json(result: dict[str, Any]) -> str:

@@ -2,7 +2,6 @@ from argparse import ArgumentParser, Namespace
 
 from pyscore.cli import options
 from pyscore.errors import held_back
-from pyscore.graph import read_graph
 from pyscore.learning import score_graph
 from pyscore.learning.unnamed import adjusted, as_others_read, comparable_score
 from pyscore.scores import make_score
@@ -22,7 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    table, graph = options.table_of(arguments), read_graph(arguments.graph)
+    table, graph = options.table_of(arguments), options.graph_of(arguments.graph)
     if not arguments.crosscheck:
         options.show(score_graph(table, graph, options.score_of(arguments, table, graph.nodes)), arguments)
         return 0

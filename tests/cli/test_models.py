@@ -34,6 +34,17 @@ def test_effect(capsys):
     assert "Leave out --level, or declare the column with --discrete growth" in capsys.readouterr().err
 
 
+@pytest.mark.parametrize("name", ["model.json", "model.bif"])
+def test_a_model_file_stands_for_its_graph(name, capsys):
+    model = ps.random_model(5, 2, "discrete")
+    ps.write_model(model, name)
+    ps.write_graph(model.dag, "found.dot")
+    assert main(["compare", "found.dot", name, "--as-given", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["shd"] == 0
+    with pytest.raises(ps.PyscoreError, match=r"is a model.*read_model"):
+        ps.read_graph(name)
+
+
 def test_compare(capsys):
     ps.write_graph([("a", "b"), ("b", "c"), ("c", "d")], "found.dot")
     ps.write_graph([("a", "b"), ("c", "b"), ("a", "d")], "truth.csv")

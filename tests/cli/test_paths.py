@@ -68,6 +68,18 @@ def run(arguments, **options):
     return subprocess.run([sys.executable, "-m", "pyscore", *arguments], stderr=subprocess.PIPE, **options)
 
 
+def test_a_reader_that_stops_early_does_not_cost_the_output():
+    reading, writing = os.pipe()
+    os.close(reading)
+    run(
+        ["learn", "d.csv", "--output", "found.dot"],
+        stdout=writing,
+        env=os.environ | {"PYTHONUNBUFFERED": "1"},
+    )
+    os.close(writing)
+    assert ps.read_graph("found.dot") == ps.learn("d.csv").graph
+
+
 def test_help_needs_no_unicode():
     done = run(["learn", "--help"], stdout=subprocess.PIPE, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
     assert (done.returncode, done.stdout[:6]) == (0, b"usage:")

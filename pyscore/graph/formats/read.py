@@ -27,6 +27,8 @@ def read_graph(path: str | PathLike[str]) -> Graph:
     text = unfenced(read_text(path))
     if re.match(r"\s*<(svg|\?xml)", text):
         raise PyscoreError(f"{path} is a picture or other XML. Save the graph as .txt, .csv or .dot.")
+    if re.match(r'\s*(\{\s*"format":\s*"pyscore model"|network\b.*\s*\{)', text):
+        raise PyscoreError(f"{path} is a model, and not a graph. Take its graph with read_model(path).graph.")
     with located(str(path)):
         for start, parse in PARSERS:
             if start.match(text):
