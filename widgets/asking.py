@@ -91,9 +91,6 @@ class AskStudy(Study):
     def _source(shown: Snapshot) -> tuple[Any, ...]:
         return shown.scenario.table, shown.result.dag, modelling_score(shown)
 
-    def obstacle(self, shown: Snapshot) -> str:
-        return ""
-
     def fitted(self, shown: Snapshot) -> Fitted:
         """It is kept, so that new evidence costs one query."""
         table, dag, score = source = self._source(shown)
@@ -117,7 +114,7 @@ class AskStudy(Study):
     def describe(self, shown: Snapshot) -> Plain:
         """The last answers stay in sight until the next come, so that the bars move and do not blink."""
         if self.running and isinstance(self._outcome, Answered):
-            return self.present(self._outcome, shown) | {"updating": True}
+            return self.present(self._outcome, shown)
         return super().describe(shown)
 
     def present(self, outcome: Any, shown: Snapshot) -> Plain:

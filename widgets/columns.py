@@ -8,12 +8,14 @@ from pyscore.scores.custom import CustomScore
 from pyscore.scores.mixed_bic import MixedBic
 from pyscore.stats.ranks import Ranks
 from pyscore.stats.statistics import Statistics
+from pyscore.table import Table
 from pyscore.widgets.edits import graph_to_edit
 from pyscore.widgets.scenario import MOST_NODES, Scenario, column_lists, with_settings_of
 from pyscore.widgets.snapshot import Snapshot
 from pyscore.widgets.view import Plain
 
 READINGS = ("numbers", "ranks", "categories")
+_MOST_NEW_LEVELS = 100  # Beyond this, one slip in a menu could cost minutes of scoring.
 _PLAIN_REASONS = {"numbers": "it holds measurements", "categories": "it holds labels or few values"}
 
 
@@ -89,7 +91,18 @@ def with_reading(scenario: Scenario, shown: Snapshot, column: str, how: str) -> 
         elif wanted[name] == "categories" and (not discrete or order == "ordinal") and name not in recoded:
             declared[name] = "discrete"
     table = scenario.table if declared == scenario.declared else scenario.origin.declaring(declared)
+    if declared.get(column) == "discrete":
+        _refuse_many_levels(table, column)
     return scenario.step(table=table, declared=declared, score=score)
+
+
+def _refuse_many_levels(table: Table, column: str) -> None:
+    [levels] = Statistics.of(table, "mixed", [column], "the explorer", None).levels
+    if (count := len(levels or ())) > _MOST_NEW_LEVELS:
+        raise PyscoreError(
+            f"{column!r} has {count:,} different values, and each would be a category. Read it as ranks or, "
+            f"if you mean it, explore Table(..., discrete=[{column!r}])."
+        )
 
 
 def _reading_score(score: Score, wanted: dict[str, str], changed: str) -> Score:

@@ -107,6 +107,7 @@ def test_a_reading_that_cannot_be_is_refused_and_the_default_comes_back():
     first = explorer.result.total
     for how in ("numbers", "ranks"):
         assert "'pests'" in send(explorer, "read", "pests", how).error and explorer.result.total == first
+    assert "300 different values" in send(explorer, "read", "rain", "categories").error
     send(explorer, "read", "rain", "ranks")
     assert columns(explorer)["rain"]["why"] == "it was set so; the default is numbers"
     assert send(explorer, "read by default").panel["default"] and explorer.result.total == first
@@ -122,3 +123,12 @@ def test_a_column_is_left_out_and_brought_back(graph):
     )
     send(explorer, "use", "rain", True)
     assert set(explorer.graph.nodes) == set(TRUTH.nodes)
+
+
+def test_a_table_with_gaps_is_read_otherwise_and_asked():
+    gaps = DATA.with_columns(pl.when(pl.int_range(300) % 7 > 0).then("growth").alias("growth"))
+    explorer = explore(gaps, TRUTH, ps.MixedBic())
+    explorer.read_as("growth", "ranks")
+    assert columns(explorer)["growth"]["reading"] == "ranks"
+    model = ps.fit(gaps, TRUTH, score=ps.MixedBic(ranked="growth"))
+    assert explorer.ask({"growth": 1})["harvest"].mean == model.marginals({"growth": 1})["harvest"].mean

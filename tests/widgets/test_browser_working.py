@@ -7,6 +7,7 @@ import pyscore as ps
 from pyscore.widgets import explore
 from tests.widgets.lab import until
 from tests.widgets.page import BACKSPACE, DATA, ENTER, PENALTY, SETUP, TRUTH, node, shows, type_penalty
+from tests.widgets.tables import survey
 
 pytestmark = pytest.mark.browser
 
@@ -104,3 +105,43 @@ def test_after_a_restart_it_says_so_and_still_gives_the_work(lab):
     explorer = explore(DATA)
     explorer.restore(path)
     assert explorer.graph == EDITED
+
+
+def choose(lab, field, label):
+    lab.find(f".ps-field-{field} option[data-value='{label}']").click()
+
+
+def test_a_quick_answer_is_improved_and_a_smaller_graph_gives_way_to_all_columns(lab):
+    wide, graph = survey(14)
+    lab.run("wide, _ = survey(14)")
+    lab.explore(f"wide, {[graph.edges[0]]}")
+    choose(lab, "graph", "learn by auto")
+    found = ps.learn(wide)
+    shows(lab, found.graph, found.score, wide)
+    until(lambda: not lab.texts("[data-work]"))
+    lab.press("Code")
+    assert until(lambda: lab.texts("pre[data-language='Python']"))[0].startswith("ps.learn(wide, ")
+
+
+def test_undirected_edges_give_way_to_a_new_one_and_export_as_scored(lab):
+    for tail, head in (("pests", "sunlight"), ("sunlight", "pests")):
+        lab.explore("data")
+        lab.drag(node(tail), node(head))
+        until(lambda: "10 edges" in lab.texts(".ps-headline")[0])
+        assert [tail, head] in lab.value("w.graph.edges")
+    lab.press("Undo")
+    shows(lab, TRUTH.cpdag(), ps.SemBic())
+    lab.find(".ps-top option:last-child").click()
+    path = lab.folder / "graph.bn"
+    until(lambda: path.exists() and path.read_text().endswith("\n"))
+    assert ps.read_graph(path).is_dag and ps.read_graph(path).cpdag() == TRUTH.cpdag()
+
+
+def test_a_bootstrap_row_has_both_shares_of_the_edge_as_drawn(lab):
+    lab.explore("data, ps.Graph([('harvest', 'growth')], truth.nodes)")
+    lab.press("Bootstrap")
+    lab.press("Run 100 resamples")
+    shares = {row[:2]: row[2:] for row in ps.bootstrap(DATA, None, "auto", 100).edge_rows}
+    joined, direction = shares["harvest", "growth"]
+    rows = until(lambda: lab.texts(".ps-strength:not(.ps-absent) > span"))
+    assert rows == ["harvest → growth", f"{joined:.0%}", f"→ {direction:.0%}"]

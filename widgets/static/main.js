@@ -103,11 +103,16 @@ class Explorer {
     repaint(this.parts.tabs, tabBar(panel, this.actions.send));
     repaint(body, panelBody(panel, this.actions));
     body.dataset.tab = panel.tab;
-    body.classList.toggle("ps-updating", panel.tab === "ask" && Boolean(panel.updating));
     if (!sameTab) body.scrollTop = 0;
     if (sameTab && panel.tab !== "ask") return;
     decorate(this.canvas, this.model.get("picture"), panel);
     this.paintCard();
+  }
+
+  paintRunning() {
+    const running = this.model.get("running");
+    showRunning(this.parts.running, running, this.actions.send);
+    this.parts.panel.classList.toggle("ps-updating", "ask" in running);
   }
 
   paintError() {
@@ -129,7 +134,7 @@ class Explorer {
 
 function render({ model, el }) {
   const explorer = new Explorer(model);
-  const { root, canvas, parts, actions } = explorer;
+  const { root, canvas, actions } = explorer;
   const still = `.${model.get("still_class")}`;
   el.classList.add("ps-host");
   el.append(root, html("style", {}, `${still}, .jp-OutputArea-child:has(${still}) { display: none !important; }`));
@@ -143,7 +148,7 @@ function render({ model, el }) {
     selection: () => explorer.paintCard(),
     panel: () => explorer.paintPanel(),
     error: () => explorer.paintError(),
-    running: () => showRunning(parts.running, model.get("running"), actions.send),
+    running: () => explorer.paintRunning(),
     busy: () => root.setAttribute("aria-busy", model.get("busy")),
   };
   for (const [trait, paint] of Object.entries(painters)) {
