@@ -32,8 +32,8 @@ def shows(lab, graph, score, data=DATA):
     assert lab.texts(".ps-total") == [f"{total:,.2f}".replace("-", "−")]
 
 
-def node(name):
-    return f".ps-canvas [data-node='{TRUTH.nodes.index(name)}'] rect"
+def node(name, names=TRUTH.nodes):
+    return f".ps-canvas [data-node='{names.index(name)}'] rect"
 
 
 def edge(*ends):

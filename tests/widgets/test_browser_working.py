@@ -107,15 +107,11 @@ def test_after_a_restart_it_says_so_and_still_gives_the_work(lab):
     assert explorer.graph == EDITED
 
 
-def choose(lab, field, label):
-    lab.find(f".ps-field-{field} option[data-value='{label}']").click()
-
-
 def test_a_quick_answer_is_improved_and_a_smaller_graph_gives_way_to_all_columns(lab):
     wide, graph = survey(14)
     lab.run("wide, _ = survey(14)")
     lab.explore(f"wide, {[graph.edges[0]]}")
-    choose(lab, "graph", "learn by auto")
+    lab.find(".ps-field-graph option[value='learn by auto']").click()
     found = ps.learn(wide)
     shows(lab, found.graph, found.score, wide)
     until(lambda: not lab.texts("[data-work]"))
@@ -126,7 +122,7 @@ def test_a_quick_answer_is_improved_and_a_smaller_graph_gives_way_to_all_columns
 def test_undirected_edges_give_way_to_a_new_one_and_export_as_scored(lab):
     for tail, head in (("pests", "sunlight"), ("sunlight", "pests")):
         lab.explore("data")
-        lab.drag(node(tail), node(head))
+        lab.drag(node(tail, DATA.columns), node(head, DATA.columns))
         until(lambda: "10 edges" in lab.texts(".ps-headline")[0])
         assert [tail, head] in lab.value("w.graph.edges")
     lab.press("Undo")
