@@ -23,11 +23,8 @@ from pyscore.network.inference.solving import checked_sampling
 from pyscore.network.node import Node, check_shape
 from pyscore.network.parameters import (
     COEFFICIENTS,
-    DEVIATION,
-    INTERCEPT,
     NODES,
     PROBABILITIES,
-    THRESHOLD,
     Row,
 )
 from pyscore.network.probability_table import ProbabilityTable
@@ -213,20 +210,7 @@ class Model(Displayed):
         """Draw the slopes or, if there are none, the tables or the means."""
         from pyscore._plots import plot_parameters
 
-        slopes = [
-            (f"{row[3]} → {_label(row)}", row[4])
-            for row in self.coefficient_rows
-            if row[3] not in (INTERCEPT, DEVIATION, THRESHOLD)
-        ]
-        if slopes:
-            return plot_parameters(ax, "slope", sorted(slopes, key=lambda bar: -abs(bar[1])), "largest")
-        if self.probability_rows:
-            return plot_parameters(
-                ax, "probability", [(_label(row), row[4]) for row in self.probability_rows]
-            )
-        return plot_parameters(
-            ax, "mean", [(_label(row), row[4]) for row in self.coefficient_rows if row[3] == INTERCEPT]
-        )
+        return plot_parameters(ax, *parameters.bars(self.coefficient_rows, self.probability_rows))
 
     def _describe(self) -> tuple[str, list[Section], tuple[str, ...]]:
         sections = []
@@ -257,11 +241,6 @@ def _with_undirected(dag: Graph, undirected: list[Edge]) -> Graph:
         if arcs.pop(frozenset(link), None) is None:
             raise PyscoreError(f"undirected lists {link!r}, which is no edge or is there twice. Take it out.")
     return Graph(list(arcs.values()), dag.nodes, undirected)
-
-
-def _label(row: Row) -> str:
-    node, given, level, *_ = row
-    return node + (f"={level}" if level else "") + (f" | {given}" if given else "")
 
 
 def _shown(name: str, value: Any) -> Any:

@@ -85,3 +85,22 @@ def _in_order(configurations: np.ndarray, labels: Sequence[Sequence[str]]) -> li
     return [
         (", ".join(own[code] for own, code in zip(labels, codes, strict=True)), at) for codes, at in ordered
     ]
+
+
+def bars(coefficients: list[Row], probabilities: list[Row]) -> tuple[str, list[tuple[str, float]], str]:
+    """For a plot: what the bars show, each one's label and value, and which ones come first."""
+    slopes = [
+        (f"{row[3]} → {_label(row)}", row[4])
+        for row in coefficients
+        if row[3] not in (INTERCEPT, DEVIATION, THRESHOLD)
+    ]
+    if slopes:
+        return "slope", sorted(slopes, key=lambda bar: -abs(bar[1])), "largest"
+    if probabilities:
+        return "probability", [(_label(row), row[4]) for row in probabilities], "first"
+    return "mean", [(_label(row), row[4]) for row in coefficients if row[3] == INTERCEPT], "first"
+
+
+def _label(row: Row) -> str:
+    node, given, level, *_ = row
+    return node + (f"={level}" if level else "") + (f" | {given}" if given else "")
