@@ -10,9 +10,9 @@ from pyscore._work import Job, check_stopped, serial_blas
 from pyscore.imputation.copies import copies_for, filled_at_random, steps_for
 from pyscore.imputation.tables import Tables, generous_arcs
 from pyscore.stats.configurations import discrete_columns
-from pyscore.stats.em import Holes, Normal
+from pyscore.stats.em import Holes, Normal, check_width
 from pyscore.stats.moments import design, moments_of, widths_of
-from pyscore.stats.statistics import MOST_ESTIMATED_COLUMNS, MOST_INDICATED_LEVELS, too_wide_to_estimate
+from pyscore.stats.statistics import MOST_INDICATED_LEVELS
 from pyscore.table import Dataset
 
 _SWEEPS_A_STEP = 3  # A sweep draws one column at a time, so it does less than a step of exact EM.
@@ -78,8 +78,7 @@ class _Chain:
         self._tables: Tables | None = None
         self._regressed = variables[(widths < MOST_INDICATED_LEVELS) & ~discrete.all()]
         self._owners = np.repeat(self._regressed, widths[self._regressed])  # per design column
-        if len(self._owners) > MOST_ESTIMATED_COLUMNS:
-            raise too_wide_to_estimate(len(self._owners))
+        check_width(len(self._owners))
         self._numeric = ~discrete[self._owners]
         self._holes = Holes(missing[self._owners].T & self._numeric)
 

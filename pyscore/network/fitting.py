@@ -22,7 +22,7 @@ from pyscore.stats.contingency import Contingency
 from pyscore.stats.curves import Curve
 from pyscore.stats.intervals import regress_intervals, regress_probit
 from pyscore.stats.regression import LeastSquares, regress, regress_logistic, regress_rows
-from pyscore.stats.statistics import SMALLEST_VARIANCE
+from pyscore.stats.standardiser import SMALLEST_VARIANCE
 
 ROWS_PER_PARAMETER = 10
 """The usual rule of thumb, for a configuration to get a regression of its own. With no prior, one will do."""

@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from pyscore._work import Job, check_stopped, serial_blas
+from pyscore.errors import PyscoreError
 from pyscore.stats.moments import Moments, centre, design, merged, moments_of, of_block
 from pyscore.table import Dataset
 
@@ -17,6 +18,15 @@ _MOST_STEPS = 500  # Each closes about the observed share of the distance, so th
 _JITTER = 1e-12  # keeps collinear columns invertible
 _VALUES_A_COLUMN = 4  # With fewer, a regression on all the other columns would largely fit noise.
 _BATCH_CELLS = 2**22
+_MOST_COLUMNS = 5000  # Each step inverts their covariance, which then takes seconds.
+
+
+def check_width(columns: int) -> None:
+    if columns > _MOST_COLUMNS:
+        raise PyscoreError(
+            f"Missing values can be estimated among {_MOST_COLUMNS:,} columns, and there are {columns:,}, "
+            "counting each level or term of a curve. Leave columns out, or use missing='drop'."
+        )
 
 
 class Normal(NamedTuple):

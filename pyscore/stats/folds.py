@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from pyscore._work import Job
+from pyscore.stats.cached import cached
 from pyscore.stats.contingency import Contingency, NumberedFamily
 from pyscore.stats.moments import Moments, merged, moments_of
-from pyscore.stats.statistics import Statistics, cached
+from pyscore.stats.statistics import Statistics
 from pyscore.stats.survey import SAMPLE_CELLS, SCREENING_CELLS, in_sample, ranges_of, sample_rows
 from pyscore.table import Dataset
 from pyscore.table.weights import row_weight

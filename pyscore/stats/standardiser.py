@@ -5,7 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from pyscore.stats.moments import Moments
+from pyscore.errors import PyscoreError, listed
+from pyscore.stats.moments import Moments, centre, design, widths_of
+from pyscore.table import Dataset
+
+SMALLEST_VARIANCE = 1e-290  # Products of two columns must stay well inside the range of a float, 1e±308.
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,3 +84,23 @@ def standardiser_of(
         whiteners[int(starts[variable])] = np.linalg.inv(lower)
         log_variance[variable] += 2 * np.log(lower.diagonal()).sum()
     return Standardiser(starts, log_variance, kept, scale, whiteners)
+
+
+def standardised(dataset: Dataset) -> tuple[Standardiser, np.ndarray]:
+    """A fresh (column, row) array of mean 0 and variance 1, with NaN where missing."""
+    block, widths = design(dataset, slice(None)), widths_of(dataset.levels)
+    origin, offset, variance, _ = centre(block, dataset.weights)
+    check_range(np.repeat(dataset.names, widths), dataset.rows, variance, offset)
+    discrete = np.array([levels is not None for levels in dataset.levels], bool)
+    standardiser = standardiser_of(variance, origin + offset, widths, discrete)
+    return standardiser, standardiser.apply(block)
+
+
+def check_range(names: np.ndarray, rows: float, variance: np.ndarray, offset: np.ndarray) -> None:
+    """The arrays are by design column."""
+    if rows < 2:
+        raise PyscoreError(f"A variance needs at least 2 rows, and there is {rows:g}. Give more.")
+    beyond = ~(variance < 1 / SMALLEST_VARIANCE) | ((variance < SMALLEST_VARIANCE) & (offset != 0))
+    if beyond.any():
+        named = listed(names[beyond].tolist())
+        raise PyscoreError(f"The values of {named} are too large or too small to square. Rescale them.")

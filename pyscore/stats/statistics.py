@@ -2,20 +2,21 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from pyscore._work import check_executor, serial_blas
-from pyscore.errors import PyscoreError, listed, warn
+from pyscore.errors import PyscoreError, warn
+from pyscore.stats.cached import cached
 from pyscore.stats.contingency import Contingency, NumberedFamily
 from pyscore.stats.counts import Counts
-from pyscore.stats.em import em_moments
-from pyscore.stats.moments import Moments, centre, design, moments_of, widths_of
+from pyscore.stats.em import check_width, em_moments
+from pyscore.stats.moments import Moments, moments_of, widths_of
 from pyscore.stats.outliers import Bulk, Fences, bulk_of, fences_of
 from pyscore.stats.recoding import Recoding
-from pyscore.stats.standardiser import Standardiser, standardiser_of
+from pyscore.stats.standardiser import Standardiser, check_range, standardised, standardiser_of
 from pyscore.stats.streamed import Summary, by_chunk, stream_counts, summarise
 from pyscore.stats.survey import (
     SAMPLE_CELLS,
@@ -32,24 +33,10 @@ from pyscore.table.missing import Missing
 
 MOST_STORED_COLUMNS = 20_000  # whose covariance takes 3.2 GB
 MOST_INDICATED_LEVELS = 100  # A regression takes time cubic in its columns, so rarer levels may share one.
-MOST_ESTIMATED_COLUMNS = 5000  # Each step of EM inverts their covariance, which then takes seconds.
-SMALLEST_VARIANCE = 1e-290  # Products of two columns must stay well inside the range of a float, 1e±308.
 Levels = tuple[tuple[str, ...] | None, ...]
 Value = TypeVar("Value")
 
 _by_table: WeakKeyDictionary[Table, dict[tuple[int, int], "Statistics"]] = WeakKeyDictionary()
-
-
-class cached(Generic[Value]):
-    """`cached_property` without the lock that, in Python 3.11, all instances and so all folds share."""
-
-    def __init__(self, compute: Callable[[Any], Value]) -> None:
-        self._compute, self.__doc__ = compute, compute.__doc__
-
-    def __get__(self, instance: Any, owner: type) -> Value:
-        if instance is None:
-            return self  # type: ignore[return-value]
-        return vars(instance).setdefault(self._compute.__name__, self._compute(instance))
 
 
 class Statistics:
@@ -167,8 +154,7 @@ class Statistics:
     @cached
     def observed(self) -> np.ndarray:
         """By pair of variables: the weight of the rows that have both."""
-        if len(self.names) > MOST_ESTIMATED_COLUMNS:
-            raise too_wide_to_estimate(len(self.names))
+        check_width(len(self.names))
         return np.sum(self.by_chunk(observed_together), axis=0)
 
     @cached
@@ -247,8 +233,7 @@ class Statistics:
             return moments, self._summary[1]
         if self.missing.complete:
             return moments_of(self.dataset), self.dataset.notes
-        if self.widths.sum() > MOST_ESTIMATED_COLUMNS:
-            raise too_wide_to_estimate(self.widths.sum())
+        check_width(self.widths.sum())
         sample, observed = self.sample(), np.repeat(self.observed.diagonal(), self.widths)
         moments, notes = em_moments(sample, observed, self.by_chunk if sample.length < self.length else None)
         for note in notes:
@@ -266,7 +251,7 @@ class Statistics:
     def correlations(self) -> tuple[Standardiser, np.ndarray]:
         moments = self.moments
         variance = moments.scatter.diagonal() / moments.rows
-        self._check_range(variance, moments.offset)
+        check_range(np.repeat(self.names, self.widths), self.rows, variance, moments.offset)
         with serial_blas():
             standardiser = standardiser_of(
                 variance, moments.mean, self.widths, self.discrete, moments.scatter
@@ -276,35 +261,11 @@ class Statistics:
     @cached
     def standard_rows(self) -> tuple[Standardiser, np.ndarray]:
         """Columns of mean 0 and variance 1, NaN where missing, for scores that go back to the rows."""
-        return self._standardised()
+        return standardised(self.dataset)
 
     @cached
     def unit_columns(self) -> tuple[Standardiser, np.ndarray]:
         """Those columns scaled to length 1, so that their products are the correlations."""
-        standardiser, block = self._standardised()
+        standardiser, block = standardised(self.dataset)
         block *= np.sqrt(self.dataset.weights_or_ones / self.rows)
         return standardiser, block
-
-    def _standardised(self) -> tuple[Standardiser, np.ndarray]:
-        block = design(self.dataset, slice(None))
-        origin, offset, variance, _ = centre(block, self.dataset.weights)
-        self._check_range(variance, offset)
-        standardiser = standardiser_of(variance, origin + offset, self.widths, self.discrete)
-        return standardiser, standardiser.apply(block)
-
-    def _check_range(self, variance: np.ndarray, offset: np.ndarray) -> None:
-        if self.rows < 2:
-            raise PyscoreError(f"A variance needs at least 2 rows, and there is {self.rows:g}. Give more.")
-        beyond = ~(variance < 1 / SMALLEST_VARIANCE) | ((variance < SMALLEST_VARIANCE) & (offset != 0))
-        if beyond.any():
-            names = np.repeat(self.names, self.widths)[beyond].tolist()
-            raise PyscoreError(
-                f"The values of {listed(names)} are too large or too small to square. Rescale them."
-            )
-
-
-def too_wide_to_estimate(columns: int) -> PyscoreError:
-    return PyscoreError(
-        f"Missing values can be estimated among {MOST_ESTIMATED_COLUMNS:,} columns, and there are "
-        f"{columns:,}, counting each level or term of a curve. Leave columns out, or use missing='drop'."
-    )

@@ -11,8 +11,8 @@ import pyscore as ps
 from pyscore.cli import main
 from pyscore.stats.folds import Fold, Folds
 from pyscore.stats.statistics import Statistics
-from pyscore.validation import held_out
 from pyscore.validation.folds import make_folds
+from pyscore.validation.sides import Sides
 from tests.validation.tables import DAG, XY, awkward, table, without
 
 FOLDS = np.arange(600).reshape(3, 200)
@@ -70,14 +70,14 @@ def test_each_fold_is_what_its_training_rows_alone_give(kind):
 @pytest.mark.parametrize("graph", [XY.cpdag(), None])
 @pytest.mark.parametrize("kind", ["straight", "lognormal", "curved"])
 def test_changing_held_out_rows_changes_no_score_graph_or_model(kind, graph, monkeypatch):
-    data, fitted, fit_node = awkward(kind), {}, held_out._RecodedSplit._fitted
+    data, fitted, fit_node = awkward(kind), {}, Sides._fitted
 
     def spy(sides, *family):
         node = fit_node(sides, *family)
         fitted[node.name] = node
         return node
 
-    monkeypatch.setattr(held_out._RecodedSplit, "_fitted", spy)
+    monkeypatch.setattr(Sides, "_fitted", spy)
     planted = awkward("lognormal" if kind != "lognormal" else "curved", 200, seed=1) * 3
     changed, runs = pl.concat([with_error(planted, 5), data[200:]]), []
     for rows in data, changed:
@@ -175,7 +175,7 @@ def test_folds_that_share_a_sample_each_find_their_own_errors():
 
 
 def test_clean_rows_are_assessed_by_their_moments_as_under_the_plain_score(monkeypatch):
-    monkeypatch.delattr(held_out, "fit_node")
+    monkeypatch.delattr("pyscore.validation.sides.fit_node")
     data = table("gaussian", 1000)
     assert ps.cross_validate(data, DAG).loss == ps.cross_validate(data, DAG, ps.SemBic()).loss
 
