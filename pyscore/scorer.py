@@ -17,7 +17,7 @@ from pyscore._work import WORTH_A_THREAD, Job, thread_count
 from pyscore.binding import Binding
 from pyscore.errors import PyscoreError, SingularityWarning, listed, suggestion, warn
 from pyscore.graph import Graph
-from pyscore.imputation import completed, edge_prices, with_categories_drawn
+from pyscore.imputation import completed, edge_prices, unseen_pairs_notes, with_categories_drawn
 from pyscore.stats.statistics import Statistics
 
 _MOST_REMEMBERED = 2**16  # local scores, in about 10 MB
@@ -34,7 +34,7 @@ class Scorer:
         self.score, self.names, self._unrecoded = score, statistics.names, statistics
         self.statistics: Statistics = score.recoded(statistics)
         self.binding: Binding = _bound(score, self.statistics)
-        self.notes: tuple[str, ...] = (*self.statistics.notes, *notes)
+        self.notes: tuple[str, ...] = (*self.statistics.notes, *unseen_pairs_notes(self.statistics), *notes)
         """What results should say about the reading and the choice of score."""
         self._positions = ByName({name: position for position, name in enumerate(self.names)})
         self._memory: dict[tuple[int, ...], float] = {}
@@ -217,8 +217,9 @@ def _bound(score: Any, statistics: Statistics) -> Binding:
     # Draws follow straight lines, so they would flatten a curve.
     by_moments = score.needs_only_moments and (not statistics.discrete.any() or score.curves(statistics))
     estimate = with_categories_drawn(statistics) if by_moments else completed(statistics)
-    prices = edge_prices(statistics, np.inf if estimate is statistics else estimate.dataset.copies)
-    return replace(score.prepare(estimate), edge_prices=score.scale * prices)
+    binding = score.prepare(estimate)
+    prices = edge_prices(statistics, statistics if estimate is statistics else completed(statistics))
+    return replace(binding, edge_prices=score.scale * prices)
 
 
 def _as_list(parents: Any) -> list[Any]:

@@ -10,6 +10,7 @@ from pyscore.effects.estimation import Interval
 from pyscore.effects.variables import Variable
 from pyscore.errors import PyscoreError, listed
 from pyscore.graph import Graph
+from pyscore.imputation.copies import unmerged
 from pyscore.network.columns import ModelledColumns, cleaning, curve_rule
 from pyscore.network.em import Structure, fit_network
 from pyscore.network.inference.completion import drawn_rows
@@ -33,7 +34,7 @@ class Completions:
         dataset = (cleaning(dataset, recoding)(dataset) if recoding else dataset).select(wanted)
         ranked = [isinstance(recoding.columns.get(at), Ranks) for at in wanted]
         complete = ~dataset.incomplete
-        self._incomplete_share = 1 - complete.mean()
+        self._incomplete_share = 1 - np.average(complete, weights=dataset.units)
         if not complete.any():
             raise PyscoreError(f"No row is complete for {listed(names)}. Give some that are.")
         if complete.all():
@@ -46,7 +47,7 @@ class Completions:
         else:
             tables = [dataset := dataset.where(complete)]
             self.notes.append(f"Only the {dataset.length:,} rows complete for {listed(names)} were used.")
-        self.rows, self.units = dataset.rows, dataset.units
+        self.rows, self.units = dataset.rows, tables[0].units
         self.drawn = [
             {name: Variable.of(table, at, ranked[at]) for at, name in enumerate(names)} for table in tables
         ]
@@ -68,7 +69,10 @@ class Completions:
 def _imputations(statistics: Statistics, score: Score, graph: Graph) -> list[Dataset]:
     columns, size = ModelledColumns(statistics, score.recoded(statistics).recoding), len(statistics.names)
     structure = Structure.of(size, arcs_to_fit(graph, score, statistics), curve_rule(score, statistics), 1.0)
-    network, dataset = Network(fit_network(columns, structure), structure.parents), columns.rows.own.dataset
+    network, dataset = (
+        Network(fit_network(columns, structure), structure.parents),
+        unmerged(columns.rows.own.dataset),
+    )
     drawn = drawn_rows(network, dataset, _IMPUTATIONS, np.random.default_rng(0))
     for seen, codes in zip(dataset.codes, drawn.codes, strict=True):
         # A level that was only declared must not turn up in some tables, and shift their codes.

@@ -5,20 +5,19 @@ from dataclasses import replace
 import numpy as np
 
 from pyscore.imputation.chain import completed_rows
-from pyscore.stats.chance import FALSE_EDGES, chance_gain
+from pyscore.imputation.copies import unmerged
+from pyscore.imputation.surcharge import edge_prices, unseen_pairs_notes
 from pyscore.stats.statistics import Statistics
 from pyscore.table.missing import Missing
 
-__all__ = ["completed", "edge_prices", "with_categories_drawn"]
-
-_FALSE_EDGES = 1.0  # Weak edges are harder to see in an incomplete table, so a little more chance is let in.
+__all__ = ["completed", "edge_prices", "unseen_pairs_notes", "with_categories_drawn"]
 
 
 def completed(statistics: Statistics) -> Statistics:
     """With every missing value drawn, if they are to be estimated."""
     if not statistics.missing.estimated:
         return statistics
-    return statistics.remembered(completed, lambda: Statistics(completed_rows(statistics.dataset)))
+    return statistics.remembered(completed, lambda: Statistics(completed_rows(unmerged(statistics.dataset))))
 
 
 def with_categories_drawn(statistics: Statistics) -> Statistics:
@@ -31,26 +30,7 @@ def with_categories_drawn(statistics: Statistics) -> Statistics:
 
     def make() -> Statistics:
         drawn = completed(statistics).dataset
-        values = np.tile(statistics.dataset.block(slice(None)), drawn.copies)
+        values = np.tile(unmerged(statistics.dataset).block(slice(None)), drawn.copies)
         return Statistics(replace(drawn, values=values, missing=Missing.EM))
 
     return statistics.remembered(with_categories_drawn, make)
-
-
-def edge_prices(statistics: Statistics, copies: float) -> np.ndarray:
-    """By pair, in log-likelihood: how much more than in a complete table chance would seem to gain.
-
-    Two columns that share n of N rows seem to gain N/n times what those rows show, and the noise of so many
-    `copies` of drawn values adds to that.
-    """
-    rows, widths = statistics.rows, statistics.widths
-    shared = statistics.observed
-    lacking = np.maximum(rows - shared, 0)
-    # Three rows go to the means and the slope, which is Fisher's allowance.
-    inflation = 1 + lacking / np.maximum(shared - 3, 1e-3) + lacking / rows / copies
-    distinct, places = np.unique(widths, return_inverse=True)
-    allowed, usual = (
-        chance_gain(np.outer(distinct, distinct), len(widths), false_edges)[np.ix_(places, places)]
-        for false_edges in (_FALSE_EDGES, FALSE_EDGES)
-    )
-    return np.maximum(inflation * allowed - usual, 0) / 2

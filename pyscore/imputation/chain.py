@@ -7,8 +7,9 @@ between numbers and categories, is favoured.
 import numpy as np
 
 from pyscore._work import Job, check_stopped, serial_blas
-from pyscore.imputation.copies import copies_for, filled_at_random, steps_for
+from pyscore.imputation.copies import MUCH_MISSING, copies_for, filled_at_random, steps_for
 from pyscore.imputation.tables import Tables, generous_arcs
+from pyscore.imputation.tree import tree_arcs
 from pyscore.stats.configurations import discrete_columns
 from pyscore.stats.em import Holes, Normal, check_width
 from pyscore.stats.moments import design, moments_of, widths_of
@@ -18,12 +19,14 @@ from pyscore.table import Dataset
 _SWEEPS_A_STEP = 3  # A sweep draws one column at a time, so it does less than a step of exact EM.
 _MOST_SWEEPS = 32
 _SEARCHES = 4
+_TRACE = 1e-3  # of a row's weight, which keeps possible a level that only such rows have
 
 
 def completed_rows(dataset: Dataset) -> Dataset:
     """Several copies of the rows, each with its own draws for the missing values."""
     sweeps = min(_SWEEPS_A_STEP * steps_for(dataset), _MOST_SWEEPS)
-    searches = {sweeps * number // _SEARCHES for number in range(_SEARCHES)}
+    few_holes = sweeps == _SWEEPS_A_STEP  # Their first draws, at random, cannot mislead a search.
+    searches = {0} if few_holes else {sweeps * number // _SEARCHES for number in range(_SEARCHES)}
     with serial_blas(), Job("Estimating missing values", sweeps) as job:
 
         def run() -> Dataset:
@@ -45,7 +48,7 @@ class _Residuals:
         root = np.linalg.cholesky(normal.precision[np.ix_(numeric, numeric)])
         whitening = np.linalg.solve(root, normal.precision[numeric]).T
         self._residuals = standard @ whitening
-        self._per_unit = whitening / np.where(normal.deviation > 0, normal.deviation, np.inf)[:, None]
+        self._per_unit = whitening / normal.unit[:, None]
 
     def log_odds(self, indicators: np.ndarray, rows: np.ndarray, codes: np.ndarray) -> np.ndarray:
         """By (level, row), for the category that has these indicators and now has these codes."""
@@ -81,6 +84,17 @@ class _Chain:
         check_width(len(self._owners))
         self._numeric = ~discrete[self._owners]
         self._holes = Holes(missing[self._owners].T & self._numeric)
+        if self._observed[self._discrete].min(initial=np.inf) < (1 - MUCH_MISSING) * dataset.rows:
+            self._start_from_tree(tree_arcs(dataset.select(self._discrete)), ~missing[self._discrete])
+
+    def _start_from_tree(self, arcs: np.ndarray, seen: np.ndarray) -> None:
+        """Left as filled at random, a sparse column would seem unrelated, and later draws would agree."""
+        tables = Tables(self.filled.codes, discrete_columns(self.filled).levels, arcs)
+        seen[arcs[:, 1]] &= seen[arcs[:, 0]]
+        tables.fit(np.where(own, 1, _TRACE) * self.filled.weights_or_ones for own in seen)
+        for variable in self._drawn * _SWEEPS_A_STEP:
+            self._draw_levels(variable, tables, None)
+        self._arcs = arcs
 
     def learn_network(self, method: str) -> None:
         if self._drawn:
@@ -91,7 +105,7 @@ class _Chain:
     def sweep(self) -> None:
         residuals = self._draw_numbers() if len(self._continuous) else None
         if self._tables:
-            self._tables.fit(self.filled.weights)
+            self._tables.fit([self.filled.weights] * len(self._discrete))
             for variable in self._drawn:
                 self._draw_levels(variable, self._tables, residuals)
 

@@ -8,12 +8,34 @@ import numpy as np
 from pyscore.table import Dataset
 from pyscore.table.missing import Missing
 
+MUCH_MISSING = 0.3
+"""With more than this share of a column drawn, its draws can mislead about the other columns too."""
 _STACKED_ROWS = 30_000  # A longer table's edges stand so clear of the draws' noise that it needs no copies.
 _MOST_COPIES = 10  # which leave a tenth of that noise
+_UNMERGED_CELLS = 2**23  # Past this, observations share their draws, and edges pay for that noise.
+_NOISY_SHARE = 0.01  # A copy for each such share of the emptiest column leaves noise that no edge feels.
+
+
+def unmerged(dataset: Dataset) -> Dataset:
+    """With a row that stands for several observations split, since each needs draws of its own."""
+    units = dataset.units
+    if units.max() == 1:
+        return dataset
+    grain = math.ceil(dataset.rows * len(dataset.names) / _UNMERGED_CELLS)
+    pieces = np.ceil(units / grain).astype(np.int64)
+    rows = np.arange(dataset.length).repeat(pieces)
+    return replace(
+        dataset,
+        codes=dataset.codes.take(rows, axis=1),
+        values=dataset.block(rows),
+        weights=(units / pieces)[rows] if grain > 1 else None,
+        positions=dataset.places[rows],
+    )
 
 
 def copies_for(dataset: Dataset) -> int:
-    return min(math.ceil(_STACKED_ROWS / dataset.length), _MOST_COPIES)
+    emptiest = dataset.absent.max() / dataset.length
+    return max(math.ceil(min(_STACKED_ROWS / dataset.length, emptiest / _NOISY_SHARE, _MOST_COPIES)), 1)
 
 
 def steps_for(dataset: Dataset) -> int:

@@ -1,5 +1,6 @@
 """A network over the discrete columns, from which their missing values are drawn."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -76,10 +77,11 @@ class Tables:
             self._sizes[node] = stride
         self._logs: list[np.ndarray] = []
 
-    def fit(self, weights: np.ndarray | None) -> None:
+    def fit(self, weights: Iterable[np.ndarray | None]) -> None:
+        """Each table has its own weights for the rows."""
         self._logs = []
-        for cells, size, levels in zip(self._cells, self._sizes, self._levels, strict=True):
-            counts = np.bincount(cells, weights, size).reshape(-1, levels)
+        for cells, own, size, levels in zip(self._cells, weights, self._sizes, self._levels, strict=True):
+            counts = np.bincount(cells, own, size).reshape(-1, levels)
             counts = counts + _PRIOR_ROWS * counts.sum(axis=0) / counts.sum()
             with np.errstate(divide="ignore"):
                 self._logs.append(np.log(counts / counts.sum(axis=1, keepdims=True)).ravel())

@@ -10,7 +10,7 @@ import numpy as np
 from pyscore._work import Job
 from pyscore.errors import held_back
 from pyscore.graph.edges import parent_lists
-from pyscore.imputation.copies import copies_for, filled_at_random, steps_for
+from pyscore.imputation.copies import copies_for, filled_at_random, steps_for, unmerged
 from pyscore.network.columns import CurveRule, ModelledColumns
 from pyscore.network.families import Rows
 from pyscore.network.fitting import fit_node, fit_table
@@ -21,7 +21,8 @@ from pyscore.network.node import Node
 from pyscore.network.probability_table import ProbabilityTable, all_configurations
 from pyscore.stats.contingency import Contingency
 from pyscore.stats.curves import Curve
-from pyscore.stats.em import Expectation, Normal, converged, unrelated
+from pyscore.stats.em import Expectation, Normal, unrelated
+from pyscore.stats.fixed_point import converged
 from pyscore.stats.moments import Moments
 from pyscore.stats.statistics import Statistics
 
@@ -116,13 +117,14 @@ def _linear(columns: ModelledColumns, structure: Structure, job: Job) -> list[No
                     root[at] /= np.sqrt(likeliest / deviation[at] ** 2 + _JITTER)
         return Normal(moments, deviation, root.T @ root)
 
-    expectation = Expectation(dataset)
-    return nodes(converged(unrelated(dataset), lambda moments: expectation(normal(moments)), job)[0])
+    expectation, observed = Expectation(dataset), dataset.length - dataset.absent
+    moments, _ = converged(unrelated(dataset), lambda own: expectation(normal(own)), observed, job)
+    return nodes(moments)
 
 
 def _sampled(columns: ModelledColumns, structure: Structure, job: Job) -> list[Node]:
     """Monte Carlo EM. Only the last step's noise stays, so only that draws many copies."""
-    dataset, random = columns.rows.own.dataset, np.random.default_rng(0)
+    dataset, random = unmerged(columns.rows.own.dataset), np.random.default_rng(0)
     drawn, steps = filled_at_random(dataset, 1, random), min(steps_for(dataset) + 1, _MOST_SAMPLED_STEPS)
     for step in range(1, steps + 1):
         with held_back():

@@ -8,23 +8,21 @@ import numpy as np
 
 from pyscore._work import Job, check_stopped, serial_blas
 from pyscore.errors import PyscoreError
-from pyscore.stats.moments import Moments, centre, design, merged, moments_of, of_block
+from pyscore.stats.fixed_point import MOST_STEPS, converged
+from pyscore.stats.moments import Moments, centre, design, moments_of, of_block
 from pyscore.table import Dataset
 
-_TOLERANCE = 1e-7  # on the correlation scale, far below any sampling error
 _TOLERANCE_IN_ERRORS = 0.05  # of a correlation's standard error, where each step is a pass over a long table
-_QUICK_STEPS, _SLOW_TOLERANCE = 80, 0.002  # likewise, once EM has proved slow
-_MOST_STEPS = 500  # Each closes about the observed share of the distance, so this serves columns 97% empty.
 _JITTER = 1e-12  # keeps collinear columns invertible
 _VALUES_A_COLUMN = 4  # With fewer, a regression on all the other columns would largely fit noise.
 _BATCH_CELLS = 2**22
-_MOST_COLUMNS = 5000  # Each step inverts their covariance, which then takes seconds.
+MOST_COLUMNS = 5000  # Each step inverts their covariance, which then takes seconds.
 
 
 def check_width(columns: int) -> None:
-    if columns > _MOST_COLUMNS:
+    if columns > MOST_COLUMNS:
         raise PyscoreError(
-            f"Missing values can be estimated among {_MOST_COLUMNS:,} columns, and there are {columns:,}, "
+            f"Missing values can be estimated among {MOST_COLUMNS:,} columns, and there are {columns:,}, "
             "counting each level or term of a curve. Leave columns out, or use missing='drop'."
         )
 
@@ -48,10 +46,14 @@ class Normal(NamedTuple):
         np.fill_diagonal(correlations, 1 + _JITTER)
         return cls(moments, deviation, np.linalg.inv(correlations))
 
-    def standardised(self, block: np.ndarray) -> np.ndarray:
+    @property
+    def unit(self) -> np.ndarray:
+        """The deviation to divide by, which takes a constant to zero."""
+        return np.where(self.deviation > 0, self.deviation, np.inf)
+
+    def standardised(self, block: np.ndarray, columns: np.ndarray | slice = slice(None)) -> np.ndarray:
         """A (column, row) array as a fresh (row, column) one, in standard deviations from the mean."""
-        centred = block.T - self.moments.origin - self.moments.offset
-        return centred / np.where(self.deviation > 0, self.deviation, np.inf)
+        return (block.T - self.moments.origin[columns] - self.moments.offset[columns]) / self.unit[columns]
 
 
 class Holes:
@@ -66,54 +68,77 @@ class Holes:
             for rows in np.array_split(members, pieces):
                 self._batches.append((rows[:, None], np.nonzero(missing[rows])[1].reshape(-1, count)))
 
-    def expect(self, standard: np.ndarray, precision: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        """Put in the conditional means, and give the weighted sum of the conditional covariances."""
+    def expect(
+        self, standard: np.ndarray, precision: np.ndarray, pull: np.ndarray, weights: np.ndarray
+    ) -> np.ndarray:
+        """Put in the conditional means, and give the weighted sum of the conditional covariances.
+
+        `pull` is what any further columns add to `standard @ precision`.
+        """
         width = len(precision)
         total = np.zeros(width * width)
-        for rows, columns, covariances in self._conditionals(standard, precision):
+        for rows, columns, covariances in self._conditionals(standard, precision, pull):
             cells = columns[:, :, None] * width + columns[:, None, :]
             total += np.bincount(cells.ravel(), (covariances * weights[rows, None]).ravel(), width * width)
         return total.reshape(width, width)
 
     def draw(self, standard: np.ndarray, precision: np.ndarray, random: np.random.Generator) -> None:
         """Put in draws from the conditional distributions."""
-        for rows, columns, covariances in self._conditionals(standard, precision):
+        for rows, columns, covariances in self._conditionals(standard, precision, 0.0):
             # Columns that are exact functions of each other leave a covariance singular but for rounding.
             roots = np.linalg.cholesky(covariances + 1e-8 * np.eye(columns.shape[1]))
             standard[rows, columns] += (roots @ random.standard_normal((*columns.shape, 1)))[..., 0]
 
-    def _conditionals(self, standard: np.ndarray, precision: np.ndarray) -> Iterator[tuple[np.ndarray, ...]]:
+    def _conditionals(
+        self, standard: np.ndarray, precision: np.ndarray, pull: np.ndarray | float
+    ) -> Iterator[tuple[np.ndarray, ...]]:
         """Each batch's rows, missing columns and their covariances, once their means are put in."""
         standard[self.missing] = 0
-        pull = standard @ precision
+        total = standard @ precision + pull
         for rows, columns in self._batches:
             check_stopped()
             covariances = np.linalg.inv(precision[columns[:, :, None], columns[:, None, :]])
-            standard[rows, columns] = -(covariances @ pull[rows, columns][..., None])[..., 0]
+            standard[rows, columns] = -(covariances @ total[rows, columns][..., None])[..., 0]
             yield rows, columns, (covariances + covariances.swapaxes(1, 2)) / 2
 
 
 class Expectation:
-    """Gives the moments that some rows would be expected to have if they were complete."""
+    """Gives the moments that some rows would be expected to have if they were complete.
+
+    Complete rows, and the columns that lack nothing, are summed once for all steps.
+    """
 
     def __init__(self, dataset: Dataset) -> None:
         block, weights = design(dataset, slice(None)), dataset.weights_or_ones
         missing = np.isnan(block)
-        incomplete = missing.any(axis=0)
-        self._block, self._weights = block[:, incomplete], weights[incomplete]
-        self._holes = Holes(missing[:, incomplete].T)
-        whole = np.flatnonzero(~incomplete)
+        incomplete, self._holed = missing.any(axis=0), missing.any(axis=1)
+        whole, self._weights = np.flatnonzero(~incomplete), weights[incomplete]
         self._complete = [moments_of(dataset, whole, weights[whole])] if len(whole) else []
+        if incomplete.any():
+            self._block = block[np.ix_(self._holed, incomplete)]
+            self._holes = Holes(np.isnan(self._block).T)
+            self._full = block[np.ix_(~self._holed, incomplete)]
+            self._full_moments = of_block(self._full, self._weights)  # That centres and weighs the block.
 
     def __call__(self, normal: Normal) -> list[Moments]:
         if not len(self._weights):
             return self._complete
-        standard, deviation = normal.standardised(self._block), normal.deviation
-        doubt = self._holes.expect(standard, normal.precision, self._weights)
-        filled = of_block(np.ascontiguousarray(standard.T), self._weights)
-        offset = normal.moments.offset + filled.mean * deviation
-        scatter = (filled.scatter + doubt) * np.outer(deviation, deviation)
-        return [Moments(filled.rows, normal.moments.origin, offset, scatter), *self._complete]
+        holed, full, origin = self._holed, ~self._holed, normal.moments.origin
+        offset, deviation = normal.moments.offset.copy(), normal.deviation[holed]
+        offset[full] = self._full_moments.origin - origin[full] + self._full_moments.offset
+        per_unit = normal.precision[np.ix_(full, holed)] / normal.unit[full, None]
+        pull = self._full.T @ per_unit / np.sqrt(self._weights)[:, None]
+        pull += (offset - normal.moments.offset)[full] @ per_unit
+
+        standard = normal.standardised(self._block, holed)
+        doubt = self._holes.expect(standard, normal.precision[np.ix_(holed, holed)], pull, self._weights)
+        filled = of_block(centred := np.ascontiguousarray(standard.T), self._weights)
+        offset[holed] += filled.mean * deviation
+        scatter, across = np.empty_like(normal.precision), self._full @ centred.T * deviation
+        scatter[np.ix_(holed, holed)] = (filled.scatter + doubt) * np.outer(deviation, deviation)
+        scatter[np.ix_(full, holed)], scatter[np.ix_(holed, full)] = across, across.T
+        scatter[np.ix_(full, full)] = self._full_moments.scatter
+        return [Moments(filled.rows, origin, offset, scatter), *self._complete]
 
 
 def em_moments(
@@ -136,28 +161,15 @@ def em_moments(
 
     def estimate() -> tuple[Moments, bool]:
         if by_chunk is None:
-            return converged(unrelated(sample), of_sample, job)
+            return converged(unrelated(sample), of_sample, observed, job)
         tolerance = _TOLERANCE_IN_ERRORS / np.sqrt(observed.max())
-        return converged(converged(unrelated(sample), of_sample, job, tolerance)[0], of_table, job, tolerance)
+        start, _ = converged(unrelated(sample), of_sample, observed, job, tolerance)
+        return converged(start, of_table, observed, job, tolerance)
 
     with serial_blas(), Job("Estimating missing values") as job:
         moments, settled = job.run(estimate)
-    unsettled = f"EM had not quite settled after {_MOST_STEPS} steps. Leave out the emptiest columns."
+    unsettled = f"EM had not quite settled after {MOST_STEPS} steps. Leave out the emptiest columns."
     return moments, [] if settled else [unsettled]
-
-
-def converged(
-    moments: Moments, expected: Callable[[Moments], list[Moments]], job: Job, tolerance: float = _TOLERANCE
-) -> tuple[Moments, bool]:
-    """The moments that expect themselves, and whether the steps sufficed to reach them."""
-    for step in range(_MOST_STEPS):
-        if step == _QUICK_STEPS:
-            tolerance = max(tolerance, _SLOW_TOLERANCE / np.sqrt(moments.rows))
-        before, moments = moments, merged(expected(moments))
-        job.steps[0] += 1
-        if not _distance(before, moments) > tolerance:
-            return moments, True
-    return moments, False
 
 
 def _expected(normal: Normal, chunk: Dataset) -> list[Moments]:
@@ -168,13 +180,3 @@ def unrelated(dataset: Dataset) -> Moments:
     """The observed means and variances, with no correlations."""
     origin, offset, variance, _ = np.nan_to_num(centre(design(dataset, slice(None)), dataset.weights))
     return Moments(dataset.rows, origin, offset, np.diag(variance * dataset.rows))
-
-
-def _distance(first: Moments, second: Moments) -> float:
-    """The largest change of a covariance, on the correlation scale."""
-    deviation = np.sqrt(second.scatter.diagonal() / second.rows)
-    change = np.abs(first.scatter / first.rows - second.scatter / second.rows)
-    varies = deviation > 0
-    return float(
-        (change[np.ix_(varies, varies)] / np.outer(deviation[varies], deviation[varies])).max(initial=0)
-    )

@@ -88,14 +88,68 @@ def test_an_edge_pays_for_the_rows_that_do_not_show_it():
     allowed, usual = stats.chi2.isf(np.array([1, 0.3]) / 45, 1)
     price = (1 + 800 / 197) * allowed - usual
     assert ps.SemBic().bind(table).gain("x", "y") == approx(plain.gain("x", "y") - price)
-    assert ps.SemBic().bind(table).gain("x", "0") == approx(plain.gain("x", "0"))
+    assert ps.SemBic().bind(table).gain("1", "0") == approx(plain.gain("1", "0"))
+    precision = np.linalg.inv(scatter)
+    explained = precision[0, 1] ** 2 / precision[0, 0] / precision[1, 1] - allowed / 200
+    price = (1 + explained * (1000 / 200 - 1)) * allowed - usual
+    assert ps.SemBic().bind(table).gain("x", "0") == approx(plain.gain("x", "0") - price)
 
 
 def test_columns_that_are_never_seen_together_get_no_edge():
     x, noise = np.random.default_rng(0).normal(size=(2, 1000))
     first = np.arange(1000) < 500
     data = {"a": np.where(first, x, np.nan), "b": np.where(first, np.nan, x), "x": x + 0.3 * noise}
-    assert ps.learn(data).cpdag == ps.Graph(undirected=[("a", "x"), ("b", "x")])
+    found = ps.learn(data)
+    assert found.cpdag == ps.Graph(undirected=[("a", "x"), ("b", "x")])
+    assert "Hardly ever seen in the same row: 'a' and 'b'. No edge" in found.notes[1]
+
+
+STAR = ps.Graph(undirected=[("hub", f"v{at}") for at in range(4)])
+
+
+def star(rows, seed, discrete):
+    """Four columns that are related only through a hub, which nine rows in ten lack."""
+    random = np.random.default_rng(seed)
+    hub, *noise = random.integers(3, size=(5, rows)) if discrete else random.normal(size=(5, rows))
+    leaves = [np.where(random.random(rows) < 0.7, hub, own) if discrete else hub + own / 2 for own in noise]
+    data = pd.DataFrame({"hub": hub} | {f"v{at}": leaf for at, leaf in enumerate(leaves)})
+    data = data.map("xqz".__getitem__) if discrete else data
+    return data.assign(hub=data["hub"].mask(random.random(rows) < 0.9))
+
+
+@pytest.mark.parametrize(("discrete", "rows", "tables"), [(False, 2000, 12), (True, 8000, 3)])
+def test_a_common_cause_that_is_mostly_missing_still_separates_its_effects(discrete, rows, tables):
+    assert sum(ps.learn(star(rows, seed, discrete)).cpdag != STAR for seed in range(tables)) <= tables // 6
+
+
+def test_a_level_that_is_seen_only_beside_missing_values_does_no_harm():
+    data = star(2000, 0, discrete=True)
+    data.loc[data.index[data["hub"].isna()][:5], ["v0", "v1"]] = "rare"
+    with warnings.catch_warnings():
+        warnings.simplefilter("error", RuntimeWarning)
+        assert np.isfinite(ps.learn(data).total)
+
+
+def test_counted_rows_give_what_the_rows_themselves_do():
+    random = np.random.default_rng(0)
+    x, y, z = random.integers(2, size=(3, 5000))
+    data = holed(pd.DataFrame({"x": x, "y": x & y, "z": z}).map("ab".__getitem__), 0.25).dropna(how="all")
+    counted = data.groupby(list(data), dropna=False).size().reset_index(name="n")
+    tables = (
+        ps.Table(counted, weights="n", weight_kind="frequency"),
+        counted.loc[counted.index.repeat(counted["n"]), list(data)],
+    )
+    merged, plain = (ps.learn(table) for table in tables)
+    assert merged.total == approx(plain.total)
+    assert merged.cpdag == ps.Graph(undirected=[("x", "y")], nodes=list(data))
+    merged, plain = (ps.effect(table, ps.Graph([("x", "y")]), "x", "y") for table in tables)
+    assert (merged.low, merged.high) == approx((plain.low, plain.high))
+
+
+def test_a_few_missing_cells_need_no_copies():
+    data, _ = regimes.make("categories", 0)
+    data.iloc[0, 0] = None
+    assert completed(Statistics.of(ps.Table(data), "mixed", None, "")).length == len(data)
 
 
 def test_drawn_levels_follow_a_number_that_decides_which_are_missing():
