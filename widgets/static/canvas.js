@@ -5,6 +5,12 @@ const LEGIBLE = 0.65; // The least zoom at which names can be read.
 const PADDING = 14; // Pixels, so that a selected node's outline is not cut off.
 const USUAL_WIDTH = 840; // Pixels of a notebook's output, which has no width yet when the height is chosen.
 
+// A picture's lines, by their markup without the tooltip.
+function linesByLook(svg) {
+  const lines = [...svg.querySelectorAll(":scope > g:not(.node)")];
+  return new Map(lines.map((line) => [line.outerHTML.replace(/<title>[^<]*/, ""), line]));
+}
+
 class Canvas {
   constructor() {
     this.element = html("div", { class: "ps-canvas", tabindex: 0 });
@@ -28,16 +34,29 @@ class Canvas {
     this.nodeMarkup = svg.slice(cut);
     this.widened = false;
     fresh.firstElementChild.remove(); // Its title would be a tooltip on all of the background.
-    if (steady) {
-      this.svg.querySelectorAll(":scope > g:not(.node)").forEach((line) => line.remove());
-      this.svg.prepend(...fresh.children);
-    } else {
-      this.svg = fresh;
+    const lines = linesByLook(fresh);
+    if (steady) this.renewLines(lines);
+    else {
+      [this.svg, this.lines] = [fresh, lines];
       put(this.element, fresh);
     }
     if (same && (this.steered || this.stillFits())) this.look(this.camera);
     else this.fit();
     this.follow();
+  }
+
+  // A slider changes every line's tooltip and few lines' looks. The others stay, and need no new layout.
+  renewLines(lines) {
+    for (const [look, line] of this.lines) {
+      if (lines.has(look)) line.firstChild.textContent = lines.get(look).firstChild.textContent;
+      else {
+        line.remove();
+        this.lines.delete(look);
+      }
+    }
+    const added = [...lines].filter(([look]) => !this.lines.has(look));
+    for (const [look, line] of added) this.lines.set(look, line);
+    this.svg.prepend(...added.map(([, line]) => line));
   }
 
   // As tall as the graph would like. It is asked once, since a page that shifts under a slider is hard to use.
@@ -117,7 +136,8 @@ class Canvas {
     this.camera = camera;
     this.svg.classList.toggle("ps-far", camera.zoom < 1);
     const [width, height] = [this.size.width / camera.zoom, this.size.height / camera.zoom];
-    this.svg.setAttribute("viewBox", `${camera.x - width / 2} ${camera.y - height / 2} ${width} ${height}`);
+    const view = `${camera.x - width / 2} ${camera.y - height / 2} ${width} ${height}`;
+    if (view !== this.svg.getAttribute("viewBox")) this.svg.setAttribute("viewBox", view);
   }
 
   zoom(factor, about = this.middleOf(this.chosen) ?? this.camera) {
@@ -157,7 +177,7 @@ class Canvas {
   widen() {
     if (this.widened) return;
     this.widened = true;
-    for (const line of this.svg.querySelectorAll("[data-ends] > path:first-of-type")) {
+    for (const line of this.svg.querySelectorAll("[data-ends]:not(:has(.ps-reach)) > path:first-of-type")) {
       line.after(shape("path", { class: "ps-reach", d: line.getAttribute("d") }));
     }
   }

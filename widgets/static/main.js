@@ -100,7 +100,7 @@ class Explorer {
   paintPanel() {
     const [panel, body] = [this.model.get("panel"), this.parts.panel];
     const sameTab = body.dataset.tab === panel.tab;
-    repaint(this.parts.tabs, tabBar(panel, this.actions.send));
+    if (!sameTab) repaint(this.parts.tabs, tabBar(panel, this.actions.send));
     repaint(body, panelBody(panel, this.actions));
     body.dataset.tab = panel.tab;
     if (!sameTab) body.scrollTop = 0;
