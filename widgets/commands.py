@@ -18,7 +18,7 @@ def carry_out(bench: Workbench, command: str, values: list[Any]) -> None:
         case "edit", [action, tail, head]:
             apply(lambda now: edited(now, shown, action, (tail, head)))
         case "undo", []:
-            apply(Scenario.undone)
+            bench.undo()
         case "pin", []:
             apply(lambda now: pinned.with_pin(now, None, shown.graph))
         case "unpin", [name]:

@@ -96,7 +96,7 @@ class Explorer(ui.Box):
 
     def undo(self) -> None:
         """Take back the last change of the graph, the rules, the method, the pins or the columns."""
-        self._bench.apply(Scenario.undone)
+        self._bench.undo()
 
     def pin(self, name: str | None = None, graph: Any = None) -> None:
         """Keep a graph, by default the one on screen, for comparison."""

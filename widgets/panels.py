@@ -55,7 +55,9 @@ class Panels:
             return study.running or study.result(shown) is not None
 
         evidence = self.ask.evidence.among(shown.scenario.columns)
-        return Extras(asked(self._path), asked(self._bootstrap), evidence if any(evidence) else None)
+        answered = self.ask.result(shown)
+        usable = any(evidence) and not (answered and answered.refusal)
+        return Extras(asked(self._path), asked(self._bootstrap), evidence if usable else None)
 
     def strengths(self, shown: Snapshot) -> dict[Edge, float] | None:
         """What sets the widths of edges in place of their gains, while its tab is open."""

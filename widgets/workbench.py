@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pyscore.graph.formats.text import located
 from pyscore.graph.formats.write import graph_text
 from pyscore.widgets import work_file
+from pyscore.widgets.asking import Evidence
 from pyscore.widgets.runner import Runner
 from pyscore.widgets.scenario import Scenario
 from pyscore.widgets.screen import Screen
@@ -32,6 +33,8 @@ class Workbench:
         self.screen: Screen = Screen(self.runner, listener)
         self.view, self.panels = self.screen.view, self.screen.panels
         self.still = StillPicture(self.view.still_class)
+        self._evidence_before: dict[Scenario | None, Evidence] = {}
+        """What restoring a file replaced, by the scenario that undoing it returns to."""
         if scenario.pins:
             self.panels.tab = "compare"
 
@@ -51,11 +54,20 @@ class Workbench:
                 self.view.busy = True  # A fixed graph on a large table can take a while too.
             self.runner.request(scenario)
 
+    def undo(self) -> None:
+        with self.lock:
+            before = self.runner.requested.before
+            self.apply(Scenario.undone)
+            if before in self._evidence_before:
+                self.panels.ask.evidence = self._evidence_before.pop(before)
+                self.redraw()
+
     def restore(self, text: str, name: str, strict: bool) -> tuple[str, ...]:
         """Gives the notices that it shows."""
         with self.lock, located(name):
             work = work_file.read(text, self.runner.requested, strict)
             self.apply(lambda _: work.scenario)
+            self._evidence_before[work.scenario.before] = self.panels.ask.evidence
             notices = tuple(work.differences(self.shown.result.total))
             if work.file.learned:
                 self.apply(lambda now: now.with_graph(None))

@@ -53,6 +53,7 @@ def test_code_asks_the_same_and_a_refusal_changes_nothing():
 def test_a_typed_value_that_is_refused_can_be_lifted():
     explorer = asking(NUMBERS, TRUTH)
     assert "cannot be '1,5'" in send(explorer, "evidence", "rain", "1,5", "given").panel["refusal"]
+    assert "marginals" not in explorer.python_code and "ps_query" not in explorer.r_code
     assert not send(explorer, "evidence", "rain", None, "given").panel["refusal"]
 
 

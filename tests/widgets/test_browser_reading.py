@@ -96,6 +96,17 @@ def test_a_click_or_a_typed_value_moves_the_distributions(lab):
     assert lab.browser.switch_to.active_element.get_attribute("aria-label") == "Value of warmth"
 
 
+def test_refused_evidence_shows_no_answers(lab):
+    lab.explore("data.with_columns(pests=data['pests'] > 0), truth")
+    lab.press("Ask")
+    lab.find(".ps-tile")
+    lab.click(node("warmth"))
+    lab.find(".ps-inspector [aria-label='Value of warmth']").send_keys("1,5", ENTER)
+    assert "'1,5'" in until(lambda: lab.texts(".ps-inspector .ps-refusal"))[0]
+    assert set(lab.texts(":is(.ps-mean, .ps-level) > :last-child")) == {"–"}
+    assert not lab.texts(".ps-strip")
+
+
 def test_an_edge_shows_its_effect(lab):
     lab.explore("data, truth")
     lab.click(edge("moisture", "growth"))

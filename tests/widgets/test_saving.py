@@ -66,12 +66,13 @@ def test_all_the_work_comes_back(tmp_path, name, fixed):
     explorer.wait().ask({"warmth": 1})
     explorer.save(tmp_path / name)
     other = explore(DATA, TRUTH, "bge", others={"mine": []})
+    other.ask(do={"rain": 2})
     before = state(other)
     other.restore(tmp_path / name)
     assert state(other)[:-1] == state(explorer)[:-1]
     for _ in range(1 if fixed else 2):
         other.undo()
-    assert state(other)[:5] == before[:5]
+    assert state(other) == before
 
 
 @pytest.mark.parametrize(

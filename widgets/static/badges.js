@@ -8,7 +8,7 @@ function decorate(canvas, { names, tiers }, panel) {
   for (const group of canvas.svg.querySelectorAll("[data-node]")) {
     const [name, tier] = [names[group.dataset.node], tiers[group.dataset.node]];
     for (const kind in KINDS) group.classList.toggle(`ps-${kind}`, kinds.get(name) === kind);
-    const levels = kinds.has(name) ? null : answers.get(name)?.levels;
+    const levels = kinds.has(name) || panel.refusal ? null : answers.get(name)?.levels;
     if (!tier && !levels) continue;
     const rect = group.querySelector("rect");
     const [x, y, width, height] = ["x", "y", "width", "height"].map((key) => rect[key].baseVal.value);
@@ -24,8 +24,8 @@ function tierBadge(tier, x, y) {
 
 // A segment for each level, as long as its probability.
 function levelStrip(levels, left, y, width) {
-  return levels.map(([, before, chance], at) => {
-    const length = width * (chance ?? before);
+  return levels.map(([, , chance], at) => {
+    const length = width * chance;
     left += length;
     return shape("path", { class: `ps-strip ps-strip-${at % 4}`, d: `M${left - length} ${y}h${length}` });
   });

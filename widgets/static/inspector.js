@@ -33,7 +33,13 @@ function aboutNode(selection, { columns, centre }, panel, actions) {
     relatives("Parents", parents),
     relatives("Children", children),
     linked.length > 0 && relatives("Undirected", linked),
-    asked && box("ps-asked", box("ps-heading", "Distribution"), distribution(asked, panel.evidence, actions)),
+    asked &&
+      box(
+        "ps-asked",
+        box("ps-heading", "Distribution"),
+        panel.refusal && box("ps-down ps-refusal", panel.refusal),
+        distribution(asked, panel, actions),
+      ),
     nodeScore(selection),
     parentEdits(selection, columns, send),
   ];
