@@ -8,7 +8,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from tests import ROOT
@@ -53,12 +54,15 @@ SETTINGS = {
 
 def until(condition, what="the condition"):
     """The first true value of `condition()`."""
+    from selenium.common import StaleElementReferenceException
+
     deadline = time.monotonic() + PATIENCE
-    while not (value := condition()):
-        if time.monotonic() > deadline:
-            raise TimeoutError(f"Waited {PATIENCE} s for {what}.")
+    while time.monotonic() < deadline:
+        with suppress(StaleElementReferenceException):  # It was repainted just after it was found.
+            if value := condition():
+                return value
         time.sleep(0.05)
-    return value
+    raise TimeoutError(f"Waited {PATIENCE} s for {what}.")
 
 
 class Lab:
@@ -102,6 +106,12 @@ class Lab:
         """Show an explorer, which the kernel knows as `w`."""
         self.run(f"if 'w' in dir(): w.close()\nw = explore({arguments})\nw")
         self.find(".ps-canvas .node")
+        self.find(".ps-field-graph select")
+        self.laid_out()
+
+    def laid_out(self):
+        """The picture follows a change of its size in the next frame."""
+        self.script("await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
 
     def find(self, selector):
         return until(lambda: self.browser.find_elements("css selector", selector), selector)[0]
@@ -115,14 +125,17 @@ class Lab:
         """Press on the first element and let go on the last. A path is met halfway along."""
         from selenium.webdriver import ActionChains
 
-        middle = """const element = arguments[0], box = element.getBoundingClientRect();
+        middle = """const element = document.querySelector(arguments[0]);
+            if (!element) return null;
+            const box = element.getBoundingClientRect();
             if (element.tagName !== "path") return [box.x + box.width / 2, box.y + box.height / 2];
             const { x, y } = element.getPointAtLength(element.getTotalLength() / 2);
             const point = new DOMPoint(x, y).matrixTransform(element.getScreenCTM());
             return [point.x, point.y];"""
+        self.laid_out()
         actions = ActionChains(self.browser, duration=0).w3c_actions
         for position, selector in enumerate(selectors):
-            actions.pointer_action.move_to_location(*self.script(middle, self.find(selector)))
+            actions.pointer_action.move_to_location(*until(partial(self.script, middle, selector), selector))
             if position == 0:
                 actions.pointer_action.pointer_down()
         actions.pointer_action.pause(pause).pointer_up()
@@ -131,10 +144,18 @@ class Lab:
     def click(self, selector):
         self.drag(selector)
 
-    def double_click(self, selector, pause):
-        from selenium.webdriver import ActionChains
-
-        ActionChains(self.browser, duration=0).click(self.find(selector)).pause(pause).click().perform()
+    def double_click(self, selector):
+        """The second click hits what has taken the element's place, however long the kernel takes."""
+        self.find(selector)
+        self.script(
+            """const first = document.querySelector(arguments[0]);
+            const click = (element, detail) =>
+              element.dispatchEvent(new MouseEvent("click", { bubbles: true, detail }));
+            click(first, 1);
+            while (first.isConnected) await new Promise(requestAnimationFrame);
+            click(document.querySelector(arguments[0]), 2);""",
+            selector,
+        )
 
     def in_sight(self, selector):
         """Whether the middle of the element is what one sees at that place."""

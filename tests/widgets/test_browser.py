@@ -1,5 +1,6 @@
 """The explorer in Firefox, against a real JupyterLab. Expected values come from the API, in this process."""
 
+import re
 import subprocess
 import sys
 
@@ -21,11 +22,29 @@ def test_a_slider_scores_again(lab):
     before = lab.script(places)
     lab.find(f"{PENALTY} .noUi-handle").send_keys(RIGHT * 8)
     shows(lab, TRUTH, ps.SemBic(3.18))  # 0.1 · 320^0.6
-    assert lab.value("w.score.penalty_discount") == 3.18 and lab.script(places) == before
+    assert lab.value("w.wait().score.penalty_discount") == 3.18 and lab.script(places) == before
     lab.value("w.score = ps.SemBic(2.345)\nNone")
     shows(lab, TRUTH, ps.SemBic(2.345))
     until(lambda: lab.find(f"{PENALTY} input").get_property("value") == "2.345")
     assert lab.value("w.score.penalty_discount") == 2.345
+
+
+def test_lines_that_look_the_same_are_kept_and_say_their_new_gains(lab):
+    lines = "[...document.querySelectorAll('.ps-canvas > svg > g:not(.node)')]"
+
+    def is_as_drawn():
+        drawn = re.findall(r'<g class="(?:edge|gone)".*?</g>', lab.value("w.wait().view.picture['svg']"))
+        on_page = lab.script(f"return {lines}.map((line) => line.outerHTML.replaceAll('></path>', '/>'))")
+        return sorted(re.sub('<path class="ps-reach"[^>]*>', "", line) for line in on_page) == sorted(drawn)
+
+    lab.explore("data, truth")
+    lab.script(f"{lines}.forEach((line) => (line.isOld = true))")
+    type_penalty(lab, "2.1")
+    shows(lab, TRUTH, ps.SemBic(2.1))
+    assert is_as_drawn() and lab.script(f"return {lines}.some((line) => line.isOld)")
+    for change in ("w.edit('remove', 'pests', 'harvest')", "w.undo()", "w.score = ps.SemBic(30)"):
+        lab.value(f"{change}\nNone")
+        until(is_as_drawn, change)
 
 
 def test_a_typed_value_learns_again_and_marks_what_went(lab):

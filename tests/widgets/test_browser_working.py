@@ -40,7 +40,8 @@ def test_a_saved_notebook_has_the_graph_on_screen(lab):
 
     def still():
         lab.script("await notebook.context.save()")
-        return nbformat.read(lab.folder / "test.ipynb", 4).cells[0].outputs[-1]["data"]["image/svg+xml"]
+        outputs = nbformat.read(lab.folder / "test.ipynb", 4).cells[0].outputs
+        return "".join(output.get("data", {}).get("image/svg+xml", "") for output in outputs)
 
     until(lambda: "rain → pests" in still())
     assert not lab.find("img[class^=ps-still]").is_displayed()
@@ -48,10 +49,13 @@ def test_a_saved_notebook_has_the_graph_on_screen(lab):
 
 def test_a_double_click_acts_once(lab):
     lab.explore("data, truth, others={'a': truth, 'b': truth, 'c': truth}")
-    lab.double_click("[aria-label='Unpin a']", pause=0.25)
-    until(lambda: lab.value("list(w.pins)") == ["b", "c"])
+    lab.double_click(".ps-card .ps-close")
     lab.click(node("moisture"))
-    lab.double_click(".ps-inspector .ps-add", pause=0.25)
+    lab.find(".ps-inspector .ps-add")
+    assert lab.value("list(w.pins)") == ["b", "c"]
+    lab.double_click(".ps-inspector .ps-add")
+    lab.press("Code")  # Messages keep their order, so once it opens both clicks have been dealt with.
+    lab.find(".ps-panel pre")
     assert lab.value("len(w.graph.edges)") == len(TRUTH.edges) + 1
     lab.press("Undo")
     lab.press("Undo")
@@ -67,11 +71,19 @@ def test_a_click_on_the_recommendation_counts_while_a_value_is_being_typed(lab):
     shows(lab, ps.learn(DATA, best).graph, best)
 
 
-def test_running_work_shows_its_progress_and_stops(lab):
-    lab.explore("survey(150)[0], method='boss'")
+@pytest.fixture
+def endless_bootstrap(lab):
+    """So that it cannot finish before it is stopped."""
+    lab.value("from pyscore.widgets import studies\nstudies.RESAMPLES *= 1000\nNone")
+    yield
+    lab.value("studies.RESAMPLES //= 1000\nNone")
+
+
+def test_running_work_shows_its_progress_and_stops(lab, endless_bootstrap):
+    lab.explore("survey(30)[0], method='boss'")
     lab.press("Bootstrap")
     lab.press("Run 100 resamples")
-    until(lambda: " of 100" in "".join(lab.texts("[data-work='bootstrap']")))
+    until(lambda: " of 100000" in "".join(lab.texts("[data-work='bootstrap']")))
     until(lambda: lab.in_sight("[data-work='bootstrap'] button"))
     lab.click("[data-work='bootstrap'] button")
     until(
@@ -84,6 +96,7 @@ def test_an_error_is_in_sight_of_a_scrolled_control_until_the_next_success(lab):
     lab.explore("data, truth")
     lab.find(".ps-more .jupyter-widget-Collapse-header").click()
     field = lab.find(".ps-field-effective_sample_size input")
+    until(field.is_displayed)
     lab.script("arguments[0].scrollIntoView({ block: 'start' })", field)
     field.send_keys("many", ENTER)
     until(lambda: "'many'" in lab.texts(".ps-error")[0] and lab.in_sight(".ps-error"))
@@ -124,7 +137,7 @@ def test_undirected_edges_give_way_to_a_new_one_and_export_as_scored(lab):
         lab.explore("data")
         lab.drag(node(tail, DATA.columns), node(head, DATA.columns))
         until(lambda: "10 edges" in lab.texts(".ps-headline")[0])
-        assert [tail, head] in lab.value("w.graph.edges")
+        assert [tail, head] in lab.value("w.wait().graph.edges")
     lab.press("Undo")
     shows(lab, TRUTH.cpdag(), ps.SemBic())
     lab.find(".ps-top option:last-child").click()
