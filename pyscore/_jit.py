@@ -7,6 +7,7 @@ With NUMBA_DISABLE_JIT=1 the same code runs as plain Python, for a debugger.
 
 import inspect
 from collections.abc import Callable
+from functools import cache
 from typing import Any, TypeVar
 
 import numba
@@ -56,12 +57,14 @@ def with_methods(record: Record) -> Record:
     if namesakes := sum(other.__name__.partition("#")[0] == record.__name__ for other in _numba.records):
         record.__name__ += f"#{namesakes + 1}"
     _numba.records.append(record)
+    is_shipped.cache_clear()
     for name, member in vars(record).items():
         if inspect.isfunction(member) and not name.startswith("_"):
             _numba.add_method(name, member)
     return record
 
 
+@cache
 def is_shipped(record: type) -> bool:
     """Whether the class is as the package's files define it. The disk cache sees edits to no other."""
     versions = sum(repr(other) == repr(record) for other in _numba.records)

@@ -153,6 +153,8 @@ class Knowledge:
 
     def rules(self, names: Sequence[str]) -> Rules:
         """This knowledge as a search sees it, with each variable as its position in `names`."""
+        if not self:
+            return make_rules(len(names))
         known = self.among(names)
         position = {name: index for index, name in enumerate(names)}
         tiers = np.array([known._tier.get(name, -1) for name in names], np.int64)

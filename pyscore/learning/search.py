@@ -16,8 +16,7 @@ from pyscore.learning.result import Learned, SearchResult
 from pyscore.report import require_equivalence
 from pyscore.scorer import Scorer
 from pyscore.search.methods import (
-    AUTO_EFFORT,
-    AUTO_RESTARTS,
+    AUTO_BUDGET,
     METHODS,
     MOST_EXACT_DISCRETE,
     MOST_VARIABLES,
@@ -78,7 +77,9 @@ class Search:
         start = np.empty((0, 2), np.int64)
         if given or self.knowledge:
             start = first_arcs(scorer, self.start, rules, cap, self.max_parents)
-        usual, effort = (AUTO_RESTARTS, AUTO_EFFORT) if self.method == "auto" else (USUAL_RESTARTS, np.inf)
+        usual, effort = (
+            AUTO_BUDGET[scorer.binding.linear] if self.method == "auto" else (USUAL_RESTARTS, np.inf)
+        )
         restarts, score = usual if self.restarts is None else self.restarts, scorer.score
         if method == "exact" and scorer.statistics.discrete.all():
             completed(scorer.statistics).counts.expect(2**size)

@@ -3,7 +3,7 @@
 from pyscore._jit import copy, inlined, kernel, routine
 from pyscore.graph.rules import has, pinned
 from pyscore.search.objective import Objective
-from pyscore.search.orders import NOW, Ordering, adopt, drop, fetch, move, settle, within_caps
+from pyscore.search.orders import NOW, Ordering, adopt, drop, fetch, join, move, settle
 
 
 @kernel
@@ -52,7 +52,7 @@ def _carry(objective: Objective, state: Ordering, node: int, end: int, step: int
             end = position - step
             break
         helps = (state.additions[node, other] if slot < 0 else state.memory.additions[slot, other]) != 0
-        changed = _pass(objective, node, count, other, step > 0, helps)
+        changed = _pass(objective, state, node, count, other, step > 0, helps)
         state.change[position] = 0.0
         if changed >= 0:
             count, slot = settle(objective, state, node, changed, position + (step > 0))
@@ -66,7 +66,7 @@ def _carry(objective: Objective, state: Ordering, node: int, end: int, step: int
         helps = state.additions[other, node] != 0
         if step < 0 and not (helps or objective.rules.any_required):
             continue
-        changed = _pass(objective, other, fetch(objective, state, NOW, other), node, step < 0, helps)
+        changed = _pass(objective, state, other, fetch(objective, state, NOW, other), node, step < 0, helps)
         if changed >= 0:
             count, slot = settle(objective, state, other, changed, position)
             state.change[position] += state.memory.score[slot] - state.score[other]
@@ -77,12 +77,13 @@ def _carry(objective: Objective, state: Ordering, node: int, end: int, step: int
 
 
 @inlined
-def _pass(objective: Objective, node: int, count: int, other: int, joins: bool, helps: bool) -> int:
+def _pass(
+    objective: Objective, state: Ordering, node: int, count: int, other: int, joins: bool, helps: bool
+) -> int:
     """`other` joins or leaves the node's predecessors. Gives the new parent count, or -1 for no change."""
     if not joins:
         kept = drop(objective.parents, count, other)
         return kept if kept < count else -1
     if not (helps or (objective.rules.any_required and has(objective.rules.required, other, node))):
         return -1
-    objective.parents[count] = other
-    return within_caps(objective, node, count + 1)
+    return join(objective, state, node, count, other)

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from pyscore.search.boss import boss
+from pyscore.search.candidates import among_candidates
 from pyscore.search.climbing import TABU_LENGTH, climb
 from pyscore.search.exact import exact
 from pyscore.search.fges import fges
@@ -17,8 +18,9 @@ METHODS = ("auto", "boss", "grasp", "fges", "hc", "tabu", "exact")
 MOST_VARIABLES = {"boss": 10_000, "grasp": 10_000, "hc": 10_000, "tabu": 10_000, "exact": 24}
 MOST_EXACT_DISCRETE = 20  # Time sets this: each of the 2^V sets is counted from the rows.
 USUAL_RESTARTS = 1  # A second start runs on a second core, and makes a bad local optimum rare.
-AUTO_RESTARTS = 10
-AUTO_EFFORT = 1.2e7  # Some seconds. Where one run takes longer, the default spares the user ten of them.
+# By whether the score is linear: the restarts, and the effort at which they end, which is some seconds.
+# Other scores have more local optima, and each unit of their effort takes longer.
+AUTO_BUDGET = {True: (10, 1.2e7), False: (31, 4e5)}
 ALWAYS_EXACT = 12  # variables, which have under 25,000 families
 _EXACT_SECONDS = 3.0  # what a user will wait for the certainty
 _MOST_AUTO_BOSS = 5000  # variables; each of its chains then holds 100 MB and more
@@ -57,9 +59,12 @@ def search(
     # Outside linear models, parents often help only together, which growing one set at a time misses.
     # Edge-by-edge searches miss other things, so their answers make good starts and a good finish.
     hybrid = not problem.binding.linear
-    starts = [lambda: start] if start_given else []
+    starts = [start] if start_given else []
     if hybrid and not starts:
-        starts = [lambda: climb(problem, start, TABU_LENGTH)]
-        starts += [lambda: fges(problem, start)] if problem.equivalent else []
-    arcs = order_search(problem, boss if method == "boss" else grasp, starts, restarts)
+        searches = [lambda: climb(problem, start, TABU_LENGTH), lambda: fges(problem, start)]
+        starts = problem.job.map(
+            lambda run: run(), searches[: 1 + problem.equivalent], threads=problem.binding.threads
+        )
+    narrowed = among_candidates(problem, starts) if hybrid else problem
+    arcs = order_search(narrowed, boss if method == "boss" else grasp, starts, restarts)
     return (fges(problem, arcs, forward=hybrid) if problem.equivalent else arcs), False

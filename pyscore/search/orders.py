@@ -8,13 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pyscore._calls import SCORE
 from pyscore._jit import copy, inlined, routine, scramble, to_bits
 from pyscore.graph.rules import has
-from pyscore.search.objective import Objective, toggle_gains
+from pyscore.search.objective import Objective, family_terms, fits, toggle_gains
 
 SNAPSHOTS = 4  # the best order so far, and one for each depth of GRaSP's tucks
 NOW = SNAPSHOTS
 _MEMORY_BYTES = 2**24  # about what a processor's cache holds
+_SWAP_MEMORY_BYTES = 2**26  # There a family costs far more to work out again than to fetch.
 _MISS_EFFORT = 8  # a rough weight for computing a family's gains, against 1 for recalling them
 
 
@@ -40,14 +42,17 @@ class Ordering(NamedTuple):
     pending: np.ndarray  # per node: something near it has changed since it was last tried
     change: np.ndarray  # scratch
     agenda: np.ndarray  # scratch
+    best_gains: np.ndarray  # scratch
+    swaps: bool  # whether a variable may also join in place of a parent
     memory: Memory
     number_mask: int
     random: np.ndarray
     effort: np.ndarray  # [how many families were asked about, with those not remembered counting more]
 
 
-def ordering(size: int, max_parents: int, seed: int) -> Ordering:
-    slots = 1 << (min(_MEMORY_BYTES // (4 * size), 8 * size**2).bit_length() - 1)
+def ordering(size: int, max_parents: int, seed: int, swaps: bool) -> Ordering:
+    memory_bytes = _SWAP_MEMORY_BYTES if swaps else _MEMORY_BYTES
+    slots = 1 << (min(memory_bytes // (4 * size), 8 * size**2).bit_length() - 1)
     return Ordering(
         np.zeros((NOW + 1, size), np.int64),
         np.empty((NOW + 1, size, max_parents + 1), np.int64),
@@ -59,6 +64,8 @@ def ordering(size: int, max_parents: int, seed: int) -> Ordering:
         np.ones(size, bool),
         np.zeros(size),
         np.zeros(size, np.int64),
+        np.zeros(size),
+        swaps,
         Memory(
             np.zeros(slots, np.int64),
             np.empty(slots),
@@ -95,18 +102,64 @@ def recall(objective: Objective, state: Ordering, node: int, count: int) -> int:
         state.effort[0] += _MISS_EFFORT
         memory.key[slot], memory.score[slot] = key, toggle_gains(objective, node, count, True)
         gains, tolerance = objective.gains, objective.tolerance
+        memory.removal[slot], most = -1, -tolerance
+        for parent in objective.parents[:count]:
+            if gains[parent] > most and not has(objective.rules.required, parent, node):
+                memory.removal[slot], most = parent, gains[parent]
+        if state.swaps and memory.removal[slot] < 0:
+            _raise_by_swaps(objective, state, node, count, memory.score[slot])
         row, mask = memory.additions[slot], state.number_mask
         for other in range(len(row)):
             # Positive floats sort as their bits do, so one vectorised maximum finds the best addition.
             # 31 bits hold 7 of the exponent, counted from 2^-33 (990), and 24 of the fraction.
             leading = min((to_bits(gains[other]) >> 28) - (990 << 24), 0x7FFFFFFF)
             row[other] = (leading & ~mask) | other if gains[other] > tolerance else 0
-        memory.removal[slot], most = -1, -tolerance
         for parent in objective.parents[:count]:
             row[parent] = 0
-            if gains[parent] > most and not has(objective.rules.required, parent, node):
-                memory.removal[slot], most = parent, gains[parent]
     return slot
+
+
+@routine
+def _raise_by_swaps(objective: Objective, state: Ordering, node: int, count: int, score: float) -> None:
+    """Raise each variable's gain to that of taking the place of a parent, where that is more."""
+    parents, best, last = objective.parents, state.best_gains, count - 1
+    copy(best, objective.gains)
+    for position in range(count):
+        parent = parents[position]
+        if not has(objective.rules.required, parent, node):
+            parents[position] = parents[last]
+            loss = toggle_gains(objective, node, last, True) - score
+            for other in range(len(best)):
+                best[other] = max(best[other], loss + objective.gains[other])
+            parents[last] = parents[position]
+            parents[position] = parent
+    copy(objective.gains, best)
+
+
+@routine
+def join(objective: Objective, state: Ordering, node: int, count: int, other: int) -> int:
+    """Add a parent to `objective.parents`, or swap it for one if that scores higher. Gives the count."""
+    parents, required = objective.parents, objective.rules.required
+    parents[count], place = other, count
+    if state.swaps and not has(required, other, node):
+        best = _score(objective, node, count + 1)
+        for position in range(count):
+            parent = parents[position]
+            if not has(required, parent, node):
+                parents[position] = other
+                score = _score(objective, node, count)
+                parents[position] = parent
+                if score > best:
+                    best, place = score, position
+    parents[place] = other
+    return within_caps(objective, node, count + 1) if place == count else count
+
+
+@inlined
+def _score(objective: Objective, node: int, count: int) -> float:
+    if not fits(objective, node, count):
+        return -np.inf
+    return family_terms(objective, node, objective.parents[:count])[SCORE]
 
 
 @inlined
@@ -128,10 +181,10 @@ def settle(objective: Objective, state: Ordering, node: int, count: int, limit: 
         if memory.removal[slot] >= 0:
             count = drop(parents, count, memory.removal[slot])
             continue
-        parents[count] = best_addition(state, memory.additions[slot], limit)
-        if parents[count] < 0:
+        other = best_addition(state, memory.additions[slot], limit)
+        if other < 0:
             return count, slot
-        count += 1
+        count = join(objective, state, node, count, other)
     return count, recall(objective, state, node, count)
 
 

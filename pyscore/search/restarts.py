@@ -26,6 +26,7 @@ Climb = Callable[[Objective, Ordering, bool], float]
 _save = kernel(save)
 _BEST = 0  # the snapshot that holds a chain's best order
 _MOVES_A_KICK = 4  # enough to leave an optimum, and few enough that the repair stays local
+_MOVES_A_LEAP, _KICKS_A_LEAP = 16, 2  # Where parents help only together, optima lie further apart.
 _KICKS_A_RESTART = 5  # which together cost about one climb from scratch
 _KICKS_A_ROUND = 8  # for each chain, before all take up the best order of any
 _RESTARTS_A_CHAIN = 16  # Fewer are better spent on kicks than on one more start.
@@ -44,7 +45,7 @@ class _Chain:
 
     def __init__(self, problem: Problem, climb: Climb, seed: int) -> None:
         self.objective, self.climb = problem.objective(problem.binding.sweeper), climb
-        self.state = ordering(problem.size, problem.max_parents, seed)
+        self.state = ordering(problem.size, problem.max_parents, seed, swaps=not problem.binding.linear)
         self.best = -np.inf
 
     def begin(self, start: np.ndarray | None) -> None:
@@ -66,10 +67,11 @@ class _Chain:
 
     def kick(self, kicks: int, effort: float) -> None:
         """Perturb the best order and climb again, that many times or until the effort is spent."""
-        for _ in range(kicks):
+        for kick in range(kicks):
             if self.objective.stop[0] or self.state.effort[0] >= effort:
                 return
-            _perturb(self.objective, self.state, _MOVES_A_KICK)
+            leaps = self.state.swaps and kick % _KICKS_A_LEAP
+            _perturb(self.objective, self.state, _MOVES_A_LEAP if leaps else _MOVES_A_KICK)
             self._climb(try_all=False)
 
     def _climb(self, try_all: bool) -> None:
@@ -80,11 +82,11 @@ class _Chain:
 
 
 def order_search(
-    problem: Problem, climb: Climb, starts: Sequence[Callable[[], np.ndarray]], budget: Restarts
+    problem: Problem, climb: Climb, starts: Sequence[np.ndarray], budget: Restarts
 ) -> np.ndarray:
     """The arcs of the best DAG from about 1 + `budget.number` climbs' work.
 
-    A few chains start apart, the first ones from the DAGs that `starts` give.
+    A few chains start apart, the first ones from the DAGs in `starts`.
     The rest goes on kicks, in rounds that each begin from the best order so far.
     """
     size, job, (restarts, most_effort, seed) = problem.size, problem.job, budget
@@ -92,9 +94,7 @@ def order_search(
     count = min(1 + restarts, 2 + restarts // _RESTARTS_A_CHAIN, _MOST_CHAINS, max(2, _MOST_CELLS // size**2))
     # A chain draws by counting up from its seed, so the seeds lie 2^32 apart.
     chains = [_Chain(problem, climb, (seed * _MOST_CHAINS + number) % 2**31 << 32) for number in range(count)]
-    job.map(
-        lambda i: chains[i].begin(starts[i]() if i < len(starts) else None), range(count), threads=threads
-    )
+    job.map(lambda i: chains[i].begin(starts[i] if i < len(starts) else None), range(count), threads=threads)
     left = (1 + restarts - count) * _KICKS_A_RESTART
     # Where optima are rugged a kick costs as much as a climb, and then the counted effort sets the end.
     # The floor of 1000 a variable lets small problems, whose climbs are cheap, have their kicks.

@@ -22,6 +22,7 @@ class Basis(NamedTuple):
     variance: np.ndarray  # per column: 1, or 0 if it is constant
     residual: np.ndarray  # per column: its variance given the members
     cross: np.ndarray  # per column: its covariance with the target, given the members
+    lacking: np.ndarray  # per column: scratch marks, which spare `regress` a search among the members
     state: np.ndarray
 
 
@@ -34,6 +35,7 @@ def basis(variance: np.ndarray, most_members: int) -> Basis:
         variance,
         variance.copy(),
         np.empty(size),
+        np.zeros(size, np.bool_),
         np.array([0, -1, 0]),
     )
 
@@ -41,9 +43,11 @@ def basis(variance: np.ndarray, most_members: int) -> Basis:
 @routine
 def regress(work: Basis, source: Any, target: int, members: np.ndarray) -> bool:
     """Make these the members and the target. False if the members are collinear, or nearly so."""
-    kept = 0
-    for column in work.members[: work.state[_SIZE]]:
-        kept += column in members
+    kept, lacking = 0, work.lacking
+    for column in members:
+        lacking[column] = True
+    for position in range(work.state[_SIZE]):
+        kept += lacking[work.members[position]]
     if target != work.state[_TARGET]:
         work.state[_TARGET] = -1
     # Starting again is cheaper than many removals, and it clears their rounding errors.
@@ -51,12 +55,15 @@ def regress(work: Basis, source: Any, target: int, members: np.ndarray) -> bool:
         work.state[_SIZE], work.state[_TARGET], work.state[_REMOVALS] = 0, -1, 0
         copy(work.residual, work.variance)
     for position in range(work.state[_SIZE] - 1, -1, -1):
-        if work.members[position] not in members:
+        if lacking[work.members[position]]:
+            lacking[work.members[position]] = False
+        else:
             _remove(work, position)
     independent = True
     for column in members:
-        if independent and column not in work.members[: work.state[_SIZE]]:
+        if independent and lacking[column]:
             independent = _add(work, source, column)
+        lacking[column] = False
     if work.state[_TARGET] < 0:
         work.state[_TARGET] = target
         _project(work, source.matrix[source.row(target)], target, work.cross)
@@ -142,7 +149,9 @@ def _project(work: Basis, correlations: np.ndarray, column: int, out: np.ndarray
     copy(out, correlations)
     size = work.state[_SIZE]
     for first in range(0, size - 3, 4):
-        a, b, c, d = work.loadings[first : first + 4]  # Four at once pass over `out` a quarter as often.
+        # Four at once pass over `out` a quarter as often. Unpacked from a slice, they would not vectorise.
+        a, b = work.loadings[first], work.loadings[first + 1]
+        c, d = work.loadings[first + 2], work.loadings[first + 3]
         wa, wb, wc, wd = a[column], b[column], c[column], d[column]
         for other in range(len(out)):
             out[other] -= (wa * a[other] + wb * b[other]) + (wc * c[other] + wd * d[other])

@@ -4,6 +4,7 @@ A set is a base and one more column. Searches try many columns on one base, so t
 a bitmap of rows for each occupied cell while those are few, and otherwise as a cell number per row.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -42,12 +43,19 @@ def bitmaps(columns: Columns) -> Bitmaps:
     suited = (columns.levels <= MOST_BITMAP_LEVELS) & (len(columns.weights) == 0)
     sizes = columns.levels * suited
     length = columns.codes.shape[1]
-    bits = np.zeros((sizes.sum() + 1, (length + 511) // 512 * 8), np.uint64)
+    bits = _aligned_words(sizes.sum() + 1, (length + 511) // 512 * 8)
     incomplete = columns.codes.max(axis=1, initial=0) == columns.levels
     made = Bitmaps(bits, np.where(suited, sizes.cumsum() - sizes, -1), incomplete)
     flags = np.zeros(_BLOCK, np.uint8)
     _set_bits(columns, made, bits.view(np.uint8), flags, flags.view(np.uint64))
     return made
+
+
+def _aligned_words(*shape: int) -> np.ndarray:
+    """Zeros that start on a cache line. Otherwise each vector would straddle two."""
+    words = np.zeros(math.prod(shape) + 8, np.uint64)
+    start = -words.ctypes.data % 64 // 8
+    return words[start : start - 8].reshape(shape)
 
 
 @kernel
@@ -78,7 +86,7 @@ def tally(columns: Columns, bits: Bitmaps) -> Tally:
         bits,
         numbering(length),
         np.full((2, 4), -1),
-        np.empty((2, capacity, words), np.uint64),
+        _aligned_words(2, capacity, words),
         np.empty((2, capacity), np.int64),
         np.empty((2, length), np.uint32),
         np.empty(max(length, _BLOCK), np.uint32),

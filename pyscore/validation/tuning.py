@@ -17,7 +17,7 @@ from pyscore.stats.statistics import Statistics
 from pyscore.table import as_table
 from pyscore.validation.folds import DEFAULT_FOLDS, make_folds
 from pyscore.validation.held_out import Split, fold_notes
-from pyscore.validation.learner import Learner, score_statistics
+from pyscore.validation.learner import Learner, doubt_notes, score_statistics
 from pyscore.validation.losses import Losses
 from pyscore.validation.tasks import run_tasks, worker_count
 
@@ -53,11 +53,13 @@ def tune(
             "With prior_size=0 losses can be infinite, and cannot be ranked. Give one above 0."
         )
     table = as_table(data)
-    statistics, whole_score, notes = score_statistics(table, score, search)
+    statistics, whole_score, notes = score_statistics(table, score, search, doubted=False)
     grid = _grid(whole_score, grid)
     settings = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
     scores = [whole_score.replace(**own) for own in settings]
     [repeat] = make_folds(statistics.dataset, table.length, folds, 1, None, search.seed)
+    if score is not None:
+        notes = doubt_notes(whole_score, repeat.whole())
     if (count := len(repeat.folds)) < 2:
         raise PyscoreError("One fold cannot tell whether a difference in loss is luck. Give at least two.")
     # A fold's settings stay together to share its statistics, unless that would leave workers idle.
