@@ -24,6 +24,9 @@ from pyscore.stats.chance import FALSE_EDGES
 from pyscore.stats.derived import pooled, recoded, selected
 from pyscore.stats.statistics import Statistics
 
+# With evenly used levels, qNML's lead over noise starts to fade at 4 rows a cell, and at its worst falls by
+# 0.09 a row for each unit of the set's entropy. This price keeps it rising.
+_ROWS_A_CELL, _SPARSE_PRICE = 4, 0.25
 Terms = tuple[float, float, float, float, bool]
 
 
@@ -77,9 +80,10 @@ class LocationScore(Score):
         if not discrete.any():
             return self.bind_regressions(indicated, prices, prior)
         counts, regrets = selected(statistics, discrete).counts, first_regrets(statistics.rows)
+        entropies = counts.entropies()
 
         def tables(most_parents: int) -> Tables:
-            return Tables(Quotient(counts.counter(), regrets), prices, prior)
+            return Tables(Quotient(counts.counter(), regrets), prices, prior, entropies)
 
         if discrete.all():
             return Binding(tables, counts.seconds)
@@ -143,11 +147,12 @@ class Tables(NamedTuple):
     quotient: Quotient
     prices: Prices
     prior: np.ndarray
+    entropies: np.ndarray
 
     def terms(self, node: int, parents: np.ndarray) -> Terms:
         quotient, chance = self.quotient, self.prices.chance
         fit, count, regret, _, _ = quotient.terms(node, parents)
-        penalty, own = 2 * regret, quotient.counter.levels[node]
+        penalty, own = 2 * (regret + self.sparseness(node, parents)), quotient.counter.levels[node]
         for parent in parents:
             other = quotient.counter.levels[parent]
             if (own - 1) * (other - 1) < len(chance):
@@ -162,6 +167,13 @@ class Tables(NamedTuple):
                 )
                 penalty += max(floor - 2 * paid, 0.0)
         return fit, count, self.prices.unit * penalty, self.prior[len(parents)], False
+
+    def sparseness(self, node: int, parents: np.ndarray) -> float:
+        """Once most cells hold a row or two, the regret grows more slowly than what noise gains."""
+        excess = self.entropies[node] - np.log(self.prices.rows / _ROWS_A_CELL)
+        for parent in parents:
+            excess += self.entropies[parent]
+        return _SPARSE_PRICE * self.prices.rows * min(max(excess, 0.0), self.entropies[node])
 
 
 @with_methods

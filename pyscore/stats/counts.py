@@ -66,6 +66,12 @@ class Counts:
         if (slots := min(2 << sets.bit_length(), _MOST_REMEMBERED)) > len(self._memory):
             self._memory = np.zeros((slots, 2), np.int64)
 
+    def entropies(self) -> np.ndarray:
+        """Of each discrete column, in nats."""
+        weights = self._merged.weights if len(self._merged.weights) else None
+        sizes = [own[own > 0] for own in (np.bincount(codes, weights) for codes in self._merged.codes)]
+        return np.array([np.log(own.sum()) - np.average(np.log(own), weights=own) for own in sizes])
+
     def counter(self) -> Counter:
         return Counter(
             tally(self._merged, self._bitmaps),

@@ -80,6 +80,20 @@ def test_the_penalty_rises_smoothly_with_the_columns():
     assert len(ps.learn(noise, method="fges").dag.edges) <= 2
 
 
+@pytest.mark.parametrize(
+    ("rows", "columns", "levels"), [(1000, 10, 3), (200, 12, 2), (200, 8, 5), (1000, 5, 30), (1000, 3, 150)]
+)
+def test_evenly_used_levels_do_not_pool_into_one_sparse_table(rows, columns, levels):
+    tables = (np.random.default_rng(seed).integers(levels, size=(rows, columns)) for seed in range(4))
+    assert sum(len(ps.learn(pd.DataFrame(codes).map("s{}".format)).dag.edges) for codes in tables) <= 2
+
+
+def test_a_sparse_table_still_shows_that_one_column_decides_another():
+    postcode, other = np.random.default_rng(0).integers(600, size=(2, 5000))
+    data = pd.DataFrame({"postcode": postcode, "town": postcode // 10, "other": other}).map("s{}".format)
+    assert ps.learn(data).cpdag == ps.Graph(nodes=list(data), undirected=[("postcode", "town")])
+
+
 def ratings_and_codes(rows=2000):
     """Columns with equal counts of values, of which only the relations show the kind."""
     random = np.random.default_rng(0)
