@@ -116,11 +116,9 @@ class Explorer(ui.Box):
         is_work = Path(path).name.lower().removesuffix(".gz").endswith(".json")
         if (format := WORK if is_work else format_of(path)) in ("png", "pdf"):
             with self._bench.lock:
-                graph, widths = (
-                    self.graph,
-                    self._bench.panels.strengths(self._bench.shown) or self.result.gains,
-                )
-            write_graph(graph, path, widths=widths)
+                shown = self._bench.shown
+                widths = self._bench.panels.strengths(shown) or shown.result.gains
+            write_graph(shown.graph, path, widths=widths)
         else:
             write_text(path, self._bench.text(format))
 

@@ -6,6 +6,7 @@ from pyscore.graph import Graph
 from pyscore.graph.drawing.neighbourhood import arrange_around
 from pyscore.graph.drawing.scene import Scene
 from pyscore.graph.drawing.svg import draw
+from pyscore.graph.edges import Edge
 from pyscore.widgets.asking import EffectStudy
 from pyscore.widgets.cards import card
 from pyscore.widgets.columns import tiers
@@ -61,21 +62,27 @@ class Screen:
             running["search"] = {"label": label, "steps": self._runner.work.steps}
         self.view.running = running
 
-    def drawing(self, changes: bool = False, scene: Scene | None = None) -> str:
-        """As SVG: by default the whole graph, without the marks of the last change."""
+    def drawing(self) -> str:
+        """As SVG: the whole graph, without the marks of the last change."""
+        return self._draw(self._runner.shown.scene, {})
+
+    def _draw(self, scene: Scene, changes: dict[Edge, str]) -> str:
         shown = self._runner.shown
-        scene, strengths = scene or shown.scene, self.panels.strengths(shown)
+        strengths = self.panels.strengths(shown)
         required = set(shown.scenario.knowledge.required).intersection(shown.graph.edges)
-        marks = (shown.marks if changes else {}) | dict.fromkeys(required, "required")
-        in_sight = {edge: mark for edge, mark in marks.items() if scene.boxes.keys() >= set(edge)}
-        return draw(scene, shown.result.gains if strengths is None else strengths, marks=in_sight)
+        marks = changes | dict.fromkeys(required, "required")
+        return draw(scene, shown.result.gains if strengths is None else strengths, marks=marks)
 
     def _picture(self, shown: Snapshot) -> Plain:
-        scene = shown.scene
-        if self._centre is not None:
-            scene = arrange_around(_neighbourhood(shown.graph, self._centre), self._centre, shown.graph.nodes)
+        scene, changes = shown.scene, shown.marks
+        if (centre := self._centre) is not None:
+            scene = arrange_around(_neighbourhood(shown.graph, centre), centre, shown.graph.nodes)
+            near = set(scene.graph.nodes)
+            changes = {
+                edge: mark for edge, mark in changes.items() if centre in edge and near.issuperset(edge)
+            }
         return {
-            "svg": self.drawing(changes=True, scene=scene),
+            "svg": self._draw(scene, changes),
             "names": scene.graph.nodes,
             "columns": shown.graph.nodes,
             "centre": self._centre,

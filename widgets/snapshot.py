@@ -74,7 +74,9 @@ def take_snapshot(scenario: Scenario, last: Snapshot | None, quick: bool = False
         method = _quick_method(scenario, scorer) if quick else scenario.search.method
         search = replace(scenario.search, method=method, knowledge=scenario.knowledge)
         found = Learned(scorer, search.arcs(scorer))
-        notes = found.notes + (f"Left out of the search: {listed(unused)}.",) * bool(unused)
+        notes = found.notes
+        if unused:
+            notes += (f"Left out of the search: {listed(unused)}.",)
         snapshot = _drawn(scenario, found.graph, found.result, notes, last)
         return replace(snapshot, provisional=method != scenario.search.method)
     graph = scorable(scenario.graph, scorer)

@@ -130,9 +130,9 @@ class BootstrapStudy(Study):
         if not rows:
             return {"message": f"None of the {RESAMPLES} resamples has any edge."}
         rows.sort(key=lambda row: -row["joined"])
-        about = f"From {RESAMPLES} resamples, learned by {outcome.method}." + " None has any edge." * (
-            not shares
-        )
+        about = f"From {RESAMPLES} resamples, learned by {outcome.method}."
+        if not shares:
+            about += " None has any edge."
         if len(rows) > _MOST_ROWS:
             about += f" These are the strongest {_MOST_ROWS} of {len(rows):,}."
         return {"rows": rows[:_MOST_ROWS], "about": about, "notes": further_notes(outcome.notes, shown)}

@@ -93,11 +93,8 @@ def read(text: str, current: Scenario, strict: bool) -> Work:
     for mentioned in (file.table.declared, file.table.left_out, file.given, file.do):
         if mentioned:
             origin.table.select(list(mentioned))
-    table, graph, left_out = (
-        origin.declaring(file.table.declared),
-        _graph(file.graph),
-        frozenset(file.table.left_out),
-    )
+    table, graph = origin.declaring(file.table.declared), _graph(file.graph)
+    left_out = frozenset(file.table.left_out)
     columns = columns_for(table, graph, left_out)
     rules = Knowledge(**msgspec.structs.asdict(file.rules)).among(names)
     equivalent = file.learned and file.method == "fges"

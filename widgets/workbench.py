@@ -44,14 +44,14 @@ class Workbench:
 
     def apply(self, change: Callable[[Scenario], Scenario]) -> None:
         with self.lock:
+            self.view.busy = True  # Reading a large table's columns anew, or scoring it, can take a while.
             try:
                 scenario = change(self.runner.requested)
-            except Exception as error:
+            except BaseException as error:  # Ctrl-C too must not leave the picture faded.
+                self.view.busy = self.runner.busy
                 self.show_error(error)
                 raise
             self.view.error, self.screen.notices = "", ()
-            if scenario.problem != self.runner.requested.problem:
-                self.view.busy = True  # A fixed graph on a large table can take a while too.
             self.runner.request(scenario)
 
     def undo(self) -> None:

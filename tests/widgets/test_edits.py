@@ -134,3 +134,22 @@ def test_bootstrap_rows_point_as_the_picture_does_and_none_is_said():
     explorer.score, explorer.graph = ps.SemBic(1000), None
     explorer.wait()
     assert "None of the 100 resamples" in send(explorer, "run", "bootstrap").panel["message"]
+
+
+def test_a_neighbourhood_marks_only_the_edges_of_its_centre():
+    explorer = explore(ps.example(300)[0], [("rain", "growth"), ("warmth", "growth"), ("rain", "warmth")])
+    explorer.edit("remove", "rain", "warmth")
+    assert 'class="gone"' in explorer.view.picture["svg"]
+    assert 'class="gone"' not in send(explorer, "neighbours", "growth").picture["svg"]
+
+
+def test_the_picture_fades_while_columns_are_read_and_not_after_a_refusal(monkeypatch):
+    explorer, faded = explore(*ps.example(300)), []
+
+    def refuse(*arguments, **options):
+        faded.append(explorer.view.busy)
+        raise ps.PyscoreError("No score fits.")
+
+    monkeypatch.setattr("pyscore.widgets.scenario.choose_score", refuse)
+    view = send(explorer, "use", "rain", False)
+    assert faded == [True] and view.error == "No score fits." and not view.busy
