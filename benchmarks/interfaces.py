@@ -42,7 +42,7 @@ def command_line(seed, quick):
                 ),
             }
             for feature, (arguments, code) in list(commands.items())[: 4 if size == 1 else 2]:
-                seconds = ours(partial(run, *PYSCORE, *arguments))[0]
+                seconds = ours(partial(run, *PYSCORE, *arguments, "--score", "discrete-bic"))[0]
                 peer = timed(partial(run, "Rscript", "-e", R_PREAMBLE + code, table, network))[0]
                 yield Row(feature, name, seconds, "Rscript, bnlearn", peer, interface="command line")
             if size == 0:

@@ -22,6 +22,7 @@ from pyscore._files import write_text
 from pyscore._work import thread_count
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
+RATIO_ROW = r"^\| (.*?) \| (.*?) \|(?:[^|]*\|){3} \**([\d,.]+)×"  # its feature, input and ratio
 GROUPS = {
     "Reading and scoring": scoring,
     "Searching": searching,
@@ -62,12 +63,12 @@ def table(header, items):
     return "".join(f"| {' | '.join(row)} |\n" for row in rows) + "\n" if items else ""
 
 
-def section(title, items):
+def section(title, items, method):
     rows = [item for item in items if isinstance(item, Row)]
     header = ["Feature", "Input", "pyscore", "Peer", "Peer's time", "Ratio", "Aim"]
     header += ["Score and SHD: ours against the peer's"] * any(row.note for row in rows)
     return (
-        f"### {title}\n\n"
+        f"### {title}\n\n{method}"
         + table(header, rows)
         + table(["Measure", "Result", "Aim"], [item for item in items if item not in rows])
     )
@@ -78,9 +79,9 @@ def chart(rows, path):
     from matplotlib.figure import Figure
 
     worst = {}
-    for row in rows:
-        inputs = worst.setdefault(cells(row)[0], {})
-        inputs[row.input] = min(row.ratio, inputs.get(row.input, row.ratio))
+    for feature, name, shown in rows:
+        inputs, ratio = worst.setdefault(feature, {}), max(float(shown.replace(",", "")), 0.05)
+        inputs[name] = min(ratio, inputs.get(name, ratio))
     features = sorted(worst, key=lambda feature: min(worst[feature].values()))
     figure = Figure(figsize=(8, 1 + 0.19 * len(features)), layout="constrained")
     axes = figure.subplots()
@@ -125,36 +126,32 @@ def main():
     parser.add_argument(
         "--seed", type=int, default=random.randrange(10**4, 10**6), help="default: a fresh one"
     )
-    parser.add_argument("only", nargs="*", help="the names of some cases, such as discrete_hc")
+    parser.add_argument("only", nargs="*", help="some modules or cases, such as searching or discrete_hc")
     arguments = parser.parse_args()
-    if arguments.write and (arguments.quick or arguments.only):
-        parser.error("--write needs the whole run")
+    if arguments.write and (
+        arguments.quick or set(arguments.only) - {one.__name__ for one in GROUPS.values()}
+    ):
+        parser.error("--write needs whole modules")
     warnings.simplefilter("ignore")
-    found = {title: [] for title in GROUPS}
     for title, module in GROUPS.items():
+        items = []
         for case in module.CASES:
-            for item in (
-                case(arguments.seed, arguments.quick)
-                if case.__name__ in (arguments.only or [case.__name__])
-                else ()
-            ):
-                print(" | ".join(cells(item)), flush=True)
-                found[title].append(item)
-    if arguments.write:
-        write(found, arguments.seed)
+            if not arguments.only or {module.__name__, case.__name__} & set(arguments.only):
+                for item in case(arguments.seed, arguments.quick):
+                    print(" | ".join(cells(item)), flush=True)
+                    items.append(item)
+        if arguments.write and items:
+            write(title, section(title, items, hardware(arguments.seed)))
 
 
-def write(found, seed):
+def write(title, text):
+    """Replace one section of the page, and draw the chart of all."""
     page, mark = DOCS / "benchmarks.md", "<!-- Written by `make bench` from here on. -->\n\n"
-    tables = "".join(section(title, items) for title, items in found.items())
-    write_text(
-        page,
-        (page.read_text(encoding="utf-8").split(mark)[0] + mark + hardware(seed) + tables).rstrip() + "\n",
-    )
-    chart(
-        [item for items in found.values() for item in items if isinstance(item, Row)],
-        DOCS / "images" / "benchmarks.png",
-    )
+    head, results = page.read_text(encoding="utf-8").split(mark)
+    sections = {part.split("\n")[0]: f"### {part.rstrip()}\n\n" for part in results.split("### ")[1:]}
+    results = "".join((sections | {title: text}).get(name, "") for name in GROUPS)
+    write_text(page, (head + mark + results).rstrip() + "\n")
+    chart(re.findall(RATIO_ROW, results, re.MULTILINE), DOCS / "images" / "benchmarks.png")
 
 
 if __name__ == "__main__":

@@ -27,7 +27,10 @@ def fitting(seed, quick):
                 "bnlearn": bnlearn("bn.fit(g, d)", data, graph)[0],
             }
             fastest = min(peers, key=peers.get)
-            yield Row("fit", name, ours(partial(ps.fit, data, graph))[0], fastest, peers[fastest])
+            named = ps.DiscreteBic() if kind == "discrete" else ps.SemBic()
+            for feature, score in ("fit", named), ("fit, default score", None):
+                seconds = ours(partial(ps.fit, data, graph, score=score))[0]
+                yield Row(feature, name, seconds, fastest, peers[fastest])
 
 
 def resampling(seed, quick):
@@ -49,7 +52,13 @@ def resampling(seed, quick):
                 "bn.cv(d, 'hc'",
                 25,
             ),
-            ("10-fold CV of a graph", partial(ps.cross_validate, data, graph), "bn.cv(d, g", 10),
+            ("10-fold CV of a graph", partial(ps.cross_validate, data, graph, score), "bn.cv(d, g", 10),
+            (
+                "10-fold CV of a graph, default score",
+                partial(ps.cross_validate, data, graph),
+                "bn.cv(d, g",
+                2,
+            ),
         ]
         for feature, function, call, target in cases:
             seconds, label = ours(function)[0], described(name, data)
@@ -64,12 +73,12 @@ def resampling(seed, quick):
 
 def tuning(seed, quick):
     grid = [1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 6, 8]
-    for name, (data, _) in [
-        ("alarm", networks.discrete("alarm", 20_000, seed)),
-        ("Gaussian", networks.gaussian(100, 2, 20_000, seed)),
+    for name, (data, _), score in [
+        ("alarm", networks.discrete("alarm", 20_000, seed), ps.DiscreteBic()),
+        ("Gaussian", networks.gaussian(100, 2, 20_000, seed), ps.SemBic()),
     ]:
-        one = ours(partial(ps.tune, data, method="hc", penalty_discount=[2]))[0]
-        ten = ours(partial(ps.tune, data, method="hc", penalty_discount=grid))[0]
+        one = ours(partial(ps.tune, data, score, method="hc", penalty_discount=[2]))[0]
+        ten = ours(partial(ps.tune, data, score, method="hc", penalty_discount=grid))[0]
         yield Figure(
             f"`tune` with hc, 10 values against 1, {described(name, data)}",
             f"{ten / one:.1f}× ({ten:.2f} s)",
@@ -77,4 +86,15 @@ def tuning(seed, quick):
         )
 
 
-CASES = [fitting, resampling, tuning]
+def choosing(seed, quick):
+    for size, rows in (20, 1000), (100, 20_000), (100, 200_000), (1000, 1000):
+        data = networks.gaussian(size, 2, rows, seed)[0]
+        default, named = (ours(partial(ps.learn, data, score))[0] for score in (None, ps.SemBic()))
+        yield Figure(
+            f"`learn` with the default score, against naming it, {described('Gaussian', data)}",
+            f"{default * 1e3:,.0f} against {named * 1e3:,.0f} ms",
+            "50 ms or a quarter more",
+        )
+
+
+CASES = [choosing, fitting, resampling, tuning]
