@@ -16,7 +16,7 @@ sys.path.append(str(Path(__file__).resolve().parent.parent))
 from tests import regimes
 
 FIRST_SEED = 1000  # The rules were worked out on seeds below 30.
-NAMED = (ps.SemBic(), ps.RankBic(), ps.MixedBic(), ps.CurvedBic(), ps.QNML())
+NAMED = (ps.SemBic(), ps.RankBic(), ps.MixedBic())
 DISCRETE = (ps.DiscreteBic(), ps.QNML(), ps.BDeu(), ps.BDeu(1), ps.ExtendedBic())
 NETWORKS = (
     "child",
@@ -79,8 +79,8 @@ def sizes():
         cells = []
         for cases in (simulated(name, 10, 1 / 3), simulated(name, 5, 10)):
             # QNML takes too long on hundreds of levels, and on wide noise, which it fills with edges.
-            countable = cases[0][0].nunique().max() <= 10 and cases[0][0].shape[1] < 100
-            scores = [score for score in NAMED if countable or score != ps.QNML()]
+            countable = int(cases[0][0].nunique().max() <= 10 and cases[0][0].shape[1] < 100)
+            scores = [*NAMED, *[ps.QNML()] * countable, *[ps.CurvedBic()] * (name == "curved")]
             cells += [mean_shd(cases, under(None)), min(mean_shd(cases, under(score)) for score in scores)]
         line(name, *cells)
 
