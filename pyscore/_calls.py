@@ -36,7 +36,8 @@ class Pinned:
             self._plain = Pinned(record, method)
             record = Surcharged(self._plain.callee, edge_prices)
         self._record, self._native = record, np.empty(RECORD_BYTES // 8, np.int64)
-        address, pin = self._native.ctypes.data, _pinner(method, is_shipped(type(record)))
+        kind: type = type(record)
+        address, pin = self._native.ctypes.data, _pinner(method, is_shipped(kind))
         self.callee: Callee = Callee(pin(record, address) if COMPILING else getattr(record, method), address)
 
 
