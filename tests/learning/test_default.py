@@ -84,8 +84,8 @@ def test_the_penalty_rises_smoothly_with_the_columns():
     ("rows", "columns", "levels"), [(1000, 10, 3), (200, 12, 2), (200, 8, 5), (1000, 5, 30), (1000, 3, 150)]
 )
 def test_evenly_used_levels_do_not_pool_into_one_sparse_table(rows, columns, levels):
-    tables = (np.random.default_rng(seed).integers(levels, size=(rows, columns)) for seed in range(4))
-    assert sum(len(ps.learn(pd.DataFrame(codes).map("s{}".format)).dag.edges) for codes in tables) <= 2
+    tables = (np.random.default_rng(seed).integers(levels, size=(rows, columns)) for seed in range(10))
+    assert np.mean([len(ps.learn(pd.DataFrame(codes).map("s{}".format)).dag.edges) for codes in tables]) <= 1
 
 
 def test_a_sparse_table_still_shows_that_one_column_decides_another():

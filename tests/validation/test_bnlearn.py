@@ -56,7 +56,7 @@ def test_prediction_losses_on_the_same_folds(folder, name, target):
 def test_parameters_and_log_likelihood(folder, name, prior):
     data, dag = load(folder, name)
     model = ps.fit(data, dag, prior, score=SCORES[name])
-    ours = {(node, given, term): value for node, given, _, term, value in model.coefficients.rows()}
+    ours = {(node, given, term): value for node, given, _, term, value, _ in model.coefficients.rows()}
     ours |= {(node, given, level): value for node, given, level, _, value in model.probabilities.rows()}
     rows = pl.read_csv(folder / f"{name} fit {prior}.csv", infer_schema=False).fill_null("").rows()
     theirs = {row[:3]: float(row[3]) for row in rows if row[3] not in ("NA", "NaN")}

@@ -159,7 +159,7 @@ def test_a_fold_is_surveyed_as_a_table_of_its_rows_without_copying_them():
 @pytest.mark.parametrize(("rows", "samples"), [(2100, 10), (3000, 4), (5000, 2)])
 def test_folds_share_a_full_sample_that_has_none_of_their_held_out_rows(rows, samples):
     dataset = ps.Table(np.arange(rows)[:, None] + np.full(100, 0.5)).prepare()
-    [folds] = make_folds(dataset, 10, 1, None, 0)
+    [folds] = make_folds(dataset, rows, 10, 1, None, 0)
     screened = [folds.sides(number)[0].screened for number in range(10)]
     assert len(set(screened)) == samples
     for own, fold in zip(screened, folds.folds, strict=True):
