@@ -15,13 +15,13 @@ def holed(data, share, seed):
 
 
 def structural_em(seed, quick):
-    """bnlearn's default imputes by likelihood weighting, and its quick mode from each node's parents."""
+    """bnlearn's default takes minutes, so it runs once. Its quick mode imputes from each node's parents."""
     for name in ["alarm"] if quick else ["alarm", "insurance", "hepar2"]:
         whole, truth = networks.discrete(name, 5000, seed)
         data = holed(whole, 0.15, seed)
         seconds, found = ours(partial(ps.learn, data))
         peers = {"structural.em, parents": ("structural.em(d, impute = 'parents')", 1)}
-        peers |= {} if quick else {"structural.em": ("structural.em(d)", 20)}
+        peers |= {} if quick or name != "alarm" else {"structural.em": ("structural.em(d)", 20)}
         for peer, (code, aim) in peers.items():
             peer_seconds, theirs = bnlearn(code, data, runs=1)
             distances = (ps.compare(graph, truth).shd for graph in (found.cpdag, from_bn(theirs).cpdag()))

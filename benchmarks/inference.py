@@ -18,7 +18,6 @@ from timing import Figure, Row, ours, timed
 
 import pyscore as ps
 from pyscore._work import thread_count
-from pyscore.network.inference.completion import draw_missing, expected_counts
 
 sys.path.append(str(Path(__file__).resolve().parent.parent))
 from tests.network.inference.truth import as_pyagrum, holes
@@ -128,17 +127,6 @@ def imputing(seed, quick):
         yield Row("impute", described, seconds, f"pyAgrum's {fastest.__name__}", peers[fastest][0], 50)
 
 
-def completing(seed, quick):
-    for name in "alarm", "hepar2":
-        model = ps.read_model(networks.path_of(name))
-        rows = holes(model.sample(5000, seed), 0.15, seed)
-        codes = ps.Table(rows, missing="em").prepare_like(model.names, model.levels).codes
-        counts = ours(partial(expected_counts, model.network, codes))[0]
-        draws = ours(partial(draw_missing, model.network, codes, seed))[0]
-        what = f"Expected counts; joint draws. {name}, 5,000 rows, 15% missing"
-        yield Figure(what, f"{counts * 1e3:.0f} ms; {draws * 1e3:.0f} ms")
-
-
 def mixed_imputing(seed, quick):
     model = ps.random_model(20, 3, "mixed", seed)
     rows = holes(model.sample(10_000, seed), 0.2, seed)
@@ -146,4 +134,4 @@ def mixed_imputing(seed, quick):
     yield Figure("Imputing 10,000 rows of 20 mixed columns, 20% missing", f"{seconds:.1f} s")
 
 
-CASES = [marginals, agreement, imputing, completing, mixed_imputing]
+CASES = [marginals, agreement, imputing, mixed_imputing]
