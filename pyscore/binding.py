@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+_QUICK_FAMILY = 1e-5  # seconds, as for counts of about 50,000 rows
+
 KernelMaker = Callable[[int], Any]
 """Makes one thread's kernel, given the most parents that it will be asked about. A kernel is a
 NamedTuple of arrays and numbers, decorated with `with_methods`."""
@@ -44,3 +46,8 @@ class Binding:
     linear: bool = False
     """Whether it is least squares with one column a variable. Otherwise parents may help only together,
     and BOSS and GRaSP also run the edge-by-edge searches."""
+
+    @property
+    def worth_swaps(self) -> bool:
+        """Whether order searches should also swap parents, which takes several times as many families."""
+        return not self.linear and self.seconds <= _QUICK_FAMILY

@@ -19,6 +19,7 @@ from pyscore.table import Dataset
 _SWEEPS_A_STEP = 3  # A sweep draws one column at a time, so it does less than a step of exact EM.
 _MOST_SWEEPS = 32
 _SEARCHES = 4
+_MOST_ROWS_FOR_BOSS = 60_000  # More rows can pay for the further edges that a worse order needs.
 _TRACE = 1e-3  # of a row's weight, which keeps possible a level that only such rows have
 
 
@@ -31,9 +32,10 @@ def completed_rows(dataset: Dataset) -> Dataset:
 
         def run() -> Dataset:
             chain = _Chain(dataset)
+            later_method = "boss" if chain.filled.length <= _MOST_ROWS_FOR_BOSS else "tabu"
             for sweep in range(sweeps):
                 if sweep in searches:
-                    chain.learn_network("boss" if sweep else "hc")
+                    chain.learn_network(later_method if sweep else "hc")
                 chain.sweep()
                 job.steps[0] += 1
             return chain.filled

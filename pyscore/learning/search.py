@@ -78,7 +78,7 @@ class Search:
         if given or self.knowledge:
             start = first_arcs(scorer, self.start, rules, cap, self.max_parents)
         usual, effort = (
-            AUTO_BUDGET[scorer.binding.linear] if self.method == "auto" else (USUAL_RESTARTS, np.inf)
+            AUTO_BUDGET[scorer.binding.worth_swaps] if self.method == "auto" else (USUAL_RESTARTS, np.inf)
         )
         restarts, score = usual if self.restarts is None else self.restarts, scorer.score
         if method == "exact" and scorer.statistics.discrete.all():

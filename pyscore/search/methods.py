@@ -18,9 +18,9 @@ METHODS = ("auto", "boss", "grasp", "fges", "hc", "tabu", "exact")
 MOST_VARIABLES = {"boss": 10_000, "grasp": 10_000, "hc": 10_000, "tabu": 10_000, "exact": 24}
 MOST_EXACT_DISCRETE = 20  # Time sets this: each of the 2^V sets is counted from the rows.
 USUAL_RESTARTS = 1  # A second start runs on a second core, and makes a bad local optimum rare.
-# By whether the score is linear: the restarts, and the effort at which they end, which is some seconds.
-# Other scores have more local optima, and each unit of their effort takes longer.
-AUTO_BUDGET = {True: (10, 1.2e7), False: (31, 4e5)}
+# By whether parents are swapped: the restarts, and the effort at which they end, which is some seconds.
+# Those scores have more local optima, and each unit of their effort takes longer.
+AUTO_BUDGET = {False: (10, 1.2e7), True: (31, 4e5)}
 ALWAYS_EXACT = 12  # variables, which have under 25,000 families
 _EXACT_SECONDS = 3.0  # what a user will wait for the certainty
 _MOST_AUTO_BOSS = 5000  # variables; each of its chains then holds 100 MB and more

@@ -45,7 +45,7 @@ class _Chain:
 
     def __init__(self, problem: Problem, climb: Climb, seed: int) -> None:
         self.objective, self.climb = problem.objective(problem.binding.sweeper), climb
-        self.state = ordering(problem.size, problem.max_parents, seed, swaps=not problem.binding.linear)
+        self.state = ordering(problem.size, problem.max_parents, seed, swaps=problem.binding.worth_swaps)
         self.best = -np.inf
 
     def begin(self, start: np.ndarray | None) -> None:
